@@ -1,6 +1,10 @@
+import contextlib
+import functools
+
 import pytest
 
 from support.daemon import Daemon
+from support.hub import Hub
 from support.program import Ortvet
 
 
@@ -10,17 +14,25 @@ def ortvet(tmp_path):
 
 
 @pytest.fixture
-def serve(ortvet):
-    """Starts daemons, and ends those that a test left running."""
-    daemons = []
+def launch(ortvet):
+    """Starts servers of any kind, and ends those that a test left running."""
+    with contextlib.ExitStack() as running:
 
-    def start(*arguments, **options):
-        daemons.append(Daemon(ortvet, *arguments, **options))
-        return daemons[-1]
+        def start(kind, *arguments, **options):
+            return running.enter_context(contextlib.closing(kind(ortvet, *arguments, **options)))
 
-    yield start
-    for daemon in daemons:
-        daemon.close()
+        yield start
+
+
+@pytest.fixture
+def serve(launch):
+    return functools.partial(launch, Daemon)
+
+
+@pytest.fixture
+def hub(launch):
+    """A running hub on SQLite. For another kind, use launch(Hub, ...)."""
+    return launch(Hub)
 
 
 def pytest_terminal_summary(terminalreporter):

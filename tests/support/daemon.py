@@ -29,19 +29,30 @@ class Reply:
 
 
 class Daemon:
+    subcommand = "serve"
+    scheme = "http"
+
     def __init__(self, ortvet, *arguments, listen="127.0.0.1:0", env=None):
         self.errors = tempfile.TemporaryFile("a+")  # noqa: SIM115 - close() closes it
-        command = [BINARY, "serve", "--listen", listen, *map(str, arguments)]
+        self.command = [BINARY, self.subcommand, "--listen", listen, *map(str, arguments)]
+        self.options = ortvet.options(env)
+        self.start()
+
+    def start(self):
+        """Also after stop() or kill(). The log goes on."""
         self.process = subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=self.errors, **ortvet.options(env)
+            self.command, stdout=subprocess.PIPE, stderr=self.errors, **self.options
         )
         self.banner = "".join(self.process.stdout.readline() for _ in range(3))
         assert "Dashboard" in self.banner, self.log()
         self.port = int(re.search(r":(\d+)/", self.banner)[1])
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"{self.scheme}://127.0.0.1:{self.port}"
+
+    def connect(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
 
     def request(self, method, path, body=None, headers=None):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        connection = self.connect()
         try:
             connection.request(method, path, body, headers or {})
             reply = connection.getresponse()
@@ -64,10 +75,14 @@ class Daemon:
 
     def stop(self):
         self.process.terminate()
-        return self.process.wait(60)
+        self.process.wait(60)
+        return self.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.stdout.close()
+        return self.process.wait()
 
     def close(self):
-        self.process.kill()
-        self.process.wait()
-        self.process.stdout.close()
+        self.kill()
         self.errors.close()
