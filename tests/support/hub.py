@@ -120,6 +120,9 @@ class Device:
         usual = {"name": self.name, "labels": self.labels, "interval": self.interval, "backlog": 0}
         return {"sequence": self.sequence, "nonce": secrets.token_hex(8), **usual, **fields}
 
+    def encoded(self, **fields):
+        return json.dumps(self.message(**fields)).encode()
+
     def deliver(self, message, kind="snapshots"):
         return self.hub.call(self.credential, "POST", f"{self.route}/{kind}", message)
 
