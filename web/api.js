@@ -1,8 +1,14 @@
-const TOKEN_KEY = "ortvet-token";
+import { withQuery } from "./query.js";
+import { token } from "./session.js";
+
+/**
+ * @import {Query} from "./query.js"
+ * @typedef {{query?: Query, body?: Blob | null, method?: "POST" | "DELETE", signal?: AbortSignal}} Call
+ */
 
 export class ApiError extends Error {
   /**
-   * @param {number} status
+   * @param {number} status 0 if ortvet did not answer.
    * @param {string} message
    */
   constructor(status, message) {
@@ -11,28 +17,64 @@ export class ApiError extends Error {
   }
 }
 
-/** @param {string} token */
-export function keepToken(token) {
-  sessionStorage.setItem(TOKEN_KEY, token);
-}
+/**
+ * @param {string} route
+ * @param {Query} query
+ */
+export const addressOf = (route, query) => new URL(`api/v1/${withQuery(route, query)}`, location.href).href;
 
-/** Takes the token out of a login link, so that it stays out of the history and of shared links. */
-export function adoptLoginLink() {
-  const prefix = "#token=";
-  if (!location.hash.startsWith(prefix)) return;
-  keepToken(location.hash.slice(prefix.length));
-  history.replaceState(null, "", location.pathname);
+/** @param {Response} response */
+async function refusal(response) {
+  const problem = await response.json().catch(() => null);
+  if (problem?.detail) return new ApiError(response.status, problem.detail);
+  // Only a proxy answers with no problem document.
+  return new ApiError(response.status >= 502 ? 0 : response.status, `the server answered ${response.status}`);
 }
 
 /**
- * @param {"GET" | "POST"} method
+ * A call with a body is a POST.
  * @param {string} route
- * @returns {Promise<unknown>}
+ * @param {Call} call
  */
-export async function call(method, route) {
-  const token = sessionStorage.getItem(TOKEN_KEY);
-  const response = await fetch(`api/v1/${route}`, { method, headers: token ? { Authorization: `Bearer ${token}` } : {} });
-  const body = await response.json();
-  if (!response.ok) throw new ApiError(response.status, body.detail);
-  return body;
+export async function send(route, { query = {}, body, method, signal } = {}) {
+  const secret = token();
+  const response = await fetch(addressOf(route, query), {
+    method: method ?? (body ? "POST" : "GET"),
+    headers: {
+      ...(secret && { Authorization: `Bearer ${secret}` }),
+      ...(body && { "Content-Type": "application/octet-stream" }),
+    },
+    body,
+    signal,
+  }).catch((error) => {
+    throw signal?.aborted ? error : new ApiError(0, "ortvet does not answer");
+  });
+  if (!response.ok) throw await refusal(response);
+  return response;
+}
+
+/**
+ * @template Answer
+ * @param {string} route
+ * @param {Call} [call]
+ * @returns {Promise<Answer>}
+ */
+export const ask = async (route, call) => (await send(route, call)).json();
+
+/**
+ * @param {string} route
+ * @param {Call} [call]
+ */
+export const askText = async (route, call) => (await send(route, call)).text();
+
+/**
+ * A plain link could not carry the token.
+ * @param {string} name Of the file.
+ * @param {string} route
+ * @param {Call} call
+ */
+export async function download(name, route, call) {
+  const href = URL.createObjectURL(await (await send(route, call)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,53 +1,87 @@
-import { ApiError, adoptLoginLink, call, keepToken } from "./api.js";
-import { element } from "./dom.js";
-import { reportView } from "./report.js";
+// Draws the page that the address names, each time that it changes.
+import { ApiError, ask } from "./api.js";
+import { deviceHeader } from "./device-header.js";
+import { dropDialogs } from "./dialog.js";
+import { fill, landmark } from "./dom.js";
+import { masthead, tabs } from "./masthead.js";
+import { MACHINE_PAGES, locate } from "./pages.js";
+import { currentPlace } from "./router.js";
+import { adoptLoginLink } from "./session.js";
+import { failureView, loadingView } from "./states.js";
+import { followTheme } from "./theme.js";
+import { keepAgesCurrent } from "./time.js";
+import { listed } from "./words.js";
 
-const content = /** @type {HTMLElement} */ (document.getElementById("content"));
-const rescan = /** @type {HTMLButtonElement} */ (document.getElementById("rescan"));
+/**
+ * @import {Child} from "./dom.js"
+ * @import {About} from "./types.js"
+ */
 
-function loginView() {
-  const input = element("input", "");
-  input.type = "password";
-  const form = element(
-    "form",
-    "card",
-    element("h3", "", "This daemon needs its token"),
-    element("p", "quiet", "It is ORTVET_TOKEN, or else the file named token in the daemon's state folder."),
-    element("p", "", element("label", "", "Token ", input), " ", element("button", "", "Log in")),
-  );
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    keepToken(input.value.trim());
-    void show(false);
-  });
-  return form;
+/** A quicker answer replaces the old view with no flicker between them. */
+const PATIENCE = 200;
+
+const content = landmark("content");
+/** @type {About | null} */
+let about = null;
+let visit = new AbortController();
+/** @type {string | null} */
+let shownPath = null;
+
+/**
+ * @param {AbortSignal} signal
+ * @returns {Promise<Child>}
+ */
+async function build(signal) {
+  about = /** @type {About} */ (await ask("about", { signal }));
+  const { path, query } = currentPlace();
+  const { pages, tab, page, device } = locate(about, path);
+  fill(landmark("masthead"), masthead(about, tabs("Pages", pages, "", tab)));
+  if (!page) throw new ApiError(404, "the dashboard has no such page");
+  const base = device ? `devices/${device}/` : "";
+  const context = { about, base, query, signal };
+  const header = device && (await deviceHeader(device, context, tabs("This device", MACHINE_PAGES, base, page)));
+  // A device that has sent nothing yet must still show its name, and the way to revoke it.
+  return [header, await page.view(context).catch((error) => (header ? failure(error, signal) : Promise.reject(error)))];
 }
 
-/** @param {unknown} error */
-function failureView(error) {
-  if (error instanceof ApiError && error.status === 401) return loginView();
-  const text = error instanceof ApiError ? error.message : "The daemon does not answer. Is it still running?";
-  return element("p", "card warning", text);
+/**
+ * @param {unknown} error
+ * @param {AbortSignal} signal
+ */
+function failure(error, signal) {
+  if (signal.aborted) return null;
+  if (error instanceof ApiError && [401, 403].includes(error.status)) fill(landmark("masthead"), masthead(null, null));
+  return failureView(error, about, signal);
 }
 
-/** @param {boolean} scanFirst */
-async function show(scanFirst) {
-  rescan.disabled = true;
-  try {
-    if (scanFirst) await call("POST", "scans");
-    content.replaceChildren(...reportView(/** @type {import("./report.js").Report} */ (await call("GET", "report"))));
-    rescan.hidden = false;
-  } catch (error) {
-    content.replaceChildren(failureView(error));
-  }
-  rescan.disabled = false;
-}
-
-function start() {
+async function draw() {
   adoptLoginLink();
-  void show(false);
+  dropDialogs();
+  visit.abort();
+  const { signal } = (visit = new AbortController());
+  const { path } = currentPlace();
+  const loading = new AbortController();
+  const timer = setTimeout(() => signal.aborted || fill(content, loadingView(about, loading.signal)), PATIENCE);
+  content.setAttribute("aria-busy", "true");
+  const view = await build(signal).catch((error) => failure(error, signal));
+  clearTimeout(timer);
+  loading.abort();
+  if (signal.aborted) return;
+
+  fill(content, view).removeAttribute("aria-busy");
+  document.title = listed(
+    [content.querySelector("h1")?.textContent, content.querySelector(".subject")?.textContent, "ortvet"],
+    " · ",
+  );
+  if (shownPath !== null && path !== shownPath) scrollTo(0, 0);
+  // The element that had the focus is gone. On the first visit, Tab starts from the top as on any page.
+  const start = content.querySelector("[autofocus]") ?? (shownPath !== null && content);
+  if (start instanceof HTMLElement) start.focus({ preventScroll: true });
+  shownPath = path;
 }
 
-rescan.addEventListener("click", () => void show(true));
-window.addEventListener("hashchange", start);
-start();
+followTheme();
+keepAgesCurrent();
+fill(landmark("masthead"), masthead(null, null));
+addEventListener("hashchange", draw);
+void draw();

@@ -1,0 +1,104 @@
+import { background } from "./catalogue.js";
+import { el } from "./dom.js";
+import { disclosure, link, prose, section } from "./parts.js";
+import { stepList } from "./plan.js";
+import { merged } from "./query.js";
+import { href } from "./router.js";
+import { statusBadge } from "./status.js";
+import { counted, figure, listed, providerLabel } from "./words.js";
+
+/** @import {Cause, FleetReport, GroupPlan} from "./types.js" */
+
+const CAUSES_IN_SIGHT = 6;
+
+/**
+ * @param {GroupPlan} plan
+ * @param {boolean} open
+ */
+function groupPlan({ devices, shell, steps }, open) {
+  const notes = [
+    steps.some((step) => step.commands.some((line) => line.includes("PYTHON"))) &&
+      "Set `PYTHON` to the interpreter to mend.",
+    steps.some((step) => step.commands.length === 0) && "Where a step has no command, see each device's own page.",
+    shell === "powershell" && "The commands are for PowerShell.",
+  ];
+  return disclosure(
+    `Plan for ${counted(devices, "device")}`,
+    [stepList(steps), notes.some(Boolean) && el("p", "quiet small", prose(listed(notes, " ")))],
+    open,
+  );
+}
+
+/**
+ * @param {Cause} cause
+ * @param {URLSearchParams} address
+ * @param {boolean} isFirst
+ */
+function causeCard({ id, provider, status, summary, devices, titles, examples, plans }, address, isFirst) {
+  const everyone = href("devices", merged(address, { cause: id, provider }));
+  const names = examples.map((device, index) => [index > 0 && ", ", link(deviceLink(device.id, address), device.name)]);
+  const unnamed = devices - examples.length;
+  return el(
+    "article",
+    "card finding stack",
+    el(
+      "div",
+      "stack tight",
+      el(
+        "div",
+        "spread",
+        el(
+          "span",
+          "row tight",
+          statusBadge(status),
+          el("a", { class: "strong small", href: everyone }, counted(devices, "device")),
+        ),
+        el("span", "mono quiet small", id),
+      ),
+      el("h3", "", listed([provider && providerLabel(provider), summary], ": ")),
+    ),
+    titles.length > 0 &&
+      el(
+        "ul",
+        "evidence",
+        titles.map((title) =>
+          el("li", "", title.value, titles.length > 1 && el("span", "quiet", ` ×${figure(title.devices)}`)),
+        ),
+      ),
+    examples.length > 0 &&
+      el("p", "quiet small", "On ", names, unnamed > 0 && [" and ", link(everyone, `${figure(unnamed)} more`)]),
+    el(
+      "div",
+      "disclosures",
+      plans.map((plan, index) => plan.steps.length > 0 && groupPlan(plan, isFirst && index === 0)),
+      background(id),
+    ),
+  );
+}
+
+/**
+ * A device's overview or, if the address asks a question, that device's answer to it.
+ * @param {string} id
+ * @param {URLSearchParams} address
+ */
+export function deviceLink(id, address) {
+  const question = merged(address, { label: null });
+  return href(`devices/${id}/${question.toString() ? "ask" : ""}`, question);
+}
+
+/**
+ * @param {string} title
+ * @param {FleetReport} fleet
+ * @param {URLSearchParams} address
+ */
+export function causesSection(title, { causes }, address) {
+  if (causes.length === 0) return null;
+  const cards = causes.map((cause, index) => causeCard(cause, address, index === 0));
+  const rest = cards.splice(CAUSES_IN_SIGHT);
+  return section(
+    title,
+    el("span", "quiet small", "The gravest first"),
+    cards,
+    rest.length > 0 && disclosure(counted(rest.length, "more cause"), rest),
+  );
+}

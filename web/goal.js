@@ -1,0 +1,56 @@
+// A question as an address holds it. Its parameters are the API's own, and `model` names a file, which no link can carry.
+import { picked } from "./query.js";
+import { listed } from "./words.js";
+
+export const GOAL_PARAMETERS = [
+  "require",
+  "install",
+  "build",
+  "ort-version",
+  "profile",
+  "ignore",
+  "strict",
+  "environment",
+  "label",
+];
+
+/** @type {File | null} It outlives the view, so that an answer's links can ask about the same model. */
+let heldModel = null;
+
+/** @param {File | null} file */
+export function holdModel(file) {
+  heldModel = file;
+}
+
+/**
+ * @typedef {object} Goal
+ * @property {URLSearchParams} query For the API.
+ * @property {URLSearchParams} address For a link.
+ * @property {File | null} model
+ * @property {string | null} lostModel The name of a model that the link asks about, and that this tab does not hold.
+ */
+
+/**
+ * @param {URLSearchParams} address
+ * @returns {Goal}
+ */
+export function goalOf(address) {
+  const name = address.get("model");
+  const model = heldModel?.name === name ? heldModel : null;
+  return {
+    query: picked(address, GOAL_PARAMETERS),
+    address: picked(address, [...GOAL_PARAMETERS, "model"]),
+    model,
+    lostModel: model ? null : name,
+  };
+}
+
+/**
+ * Empty if it asks only whether what is installed works.
+ * @param {Goal} goal
+ */
+export const goalText = ({ address }) =>
+  listed(
+    [...address].map(([name, value]) => name !== "label" && `${name} ${value}`),
+    "; ",
+  );

@@ -1,0 +1,66 @@
+import { copy } from "./clipboard.js";
+import { el } from "./dom.js";
+import { button, commands, prose, section } from "./parts.js";
+import { badge } from "./status.js";
+
+/** @import {Report, Step} from "./types.js" */
+
+/**
+ * @param {Step[]} steps
+ * @param {(step: Step) => string | undefined} placeOf
+ */
+export function stepList(steps, placeOf = () => undefined) {
+  /** @param {Step} step */
+  const item = (step) => {
+    const place = placeOf(step);
+    const [gist, ...remarks] = step.summary.split(/(?<=\.) (?=[A-Z])/);
+    const marks = [
+      step.automatic ? badge("info", "Automatic", "bolt") : badge("idle", "By hand", "hand"),
+      step.caution && badge("warning", "Caution"),
+    ];
+    return el(
+      "li",
+      "",
+      el(
+        "div",
+        "stack tight",
+        el("div", "spread", el("p", "strong", prose(gist)), el("div", "row tight", marks)),
+        remarks.length > 0 && el("p", "small", prose(remarks.join(" "))),
+        place && el("p", "quiet small", "in ", el("span", "mono", place)),
+        commands(step.commands),
+      ),
+    );
+  };
+  return el("ol", "steps", steps.map(item));
+}
+
+/**
+ * The path of an environment, where the report has several.
+ * @param {Report} report
+ * @param {string | null | undefined} id
+ */
+export const placeIn = ({ environments }, id) =>
+  environments.length > 1 ? environments.find((one) => one.id === id)?.path : undefined;
+
+/** @param {Report} report */
+export function planSection(report) {
+  const { plan, shell } = report;
+  if (plan.length === 0) return null;
+  const runnable = plan.filter((step) => step.commands.length > 0);
+  const notes = [
+    shell === "powershell" && "The commands are for PowerShell. ",
+    plan.some((step) => step.automatic) &&
+      prose("Automatic steps change only their Python environment, and `ortvet fix --apply` can run them."),
+  ].filter(Boolean);
+  return section(
+    "What to do",
+    runnable.length > 1 &&
+      button("Copy all commands", () => copy(runnable.flatMap((step) => step.commands).join("\n")), { symbol: "copy" }),
+    el(
+      "div",
+      "card plan",
+      stepList(plan, (step) => placeIn(report, step.environment)),
+      notes.length > 0 && el("p", "card-foot", notes),
+    ),
+  );
+}

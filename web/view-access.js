@@ -1,0 +1,80 @@
+import { ask } from "./api.js";
+import { confirmThen } from "./confirm.js";
+import { el, fill } from "./dom.js";
+import { joinCommand } from "./joining.js";
+import { button, callout, commands, link, pageTitle, prose, section } from "./parts.js";
+import { href } from "./router.js";
+
+/** @import {View} from "./types.js" */
+
+const TOKENS = [
+  {
+    role: "join",
+    title: "Join token",
+    use: "A new device trades it for a credential of its own.",
+    loss: "Devices that have joined are not affected.",
+  },
+  {
+    role: "read",
+    title: "Read token",
+    use: "It lets CI jobs and people read the fleet, and change nothing.",
+    loss: "Every reader and CI job needs the new one.",
+  },
+];
+
+/** @param {typeof TOKENS[0]} kind */
+function tokenCard({ role, title, use, loss }) {
+  const shown = el("div", { class: "stack tight", role: "status" });
+  const rotate = async () => {
+    const { token } = /** @type {{token: string}} */ (await ask(`tokens/${role}`, { method: "POST" }));
+    fill(shown, callout("warning", "Copy the new token now. The hub keeps only its hash."), commands([token]));
+  };
+  const verb = `Rotate the ${title.toLowerCase()}`;
+  const words = {
+    title: `${verb}?`,
+    consequence: el("p", "", `The present one stops working at once. ${loss}`),
+    verb: "Rotate",
+  };
+  return el(
+    "div",
+    "card stack",
+    el(
+      "div",
+      "spread",
+      el("div", "", el("h3", "", title), el("p", "quiet small", use)),
+      button(verb, () => confirmThen(words, rotate), { symbol: "refresh" }),
+    ),
+    shown,
+  );
+}
+
+/** @type {View} */
+export async function accessView() {
+  return [
+    pageTitle("Access", "Who may join this hub, and who may read it."),
+    section("Tokens", null, TOKENS.map(tokenCard)),
+    section(
+      "Add a device",
+      null,
+      el(
+        "div",
+        "card stack tight",
+        el("p", "", prose("Put the join token in a file named `join-token` on the machine, and run:")),
+        joinCommand(),
+      ),
+    ),
+    section(
+      "Remove a device",
+      null,
+      el(
+        "p",
+        "card",
+        "Revoke it on its own page, which ",
+        link(href("devices"), "the device list"),
+        " leads to. ",
+        link(href("devices", { revoked: "true" }), "See those that are revoked"),
+        ".",
+      ),
+    ),
+  ];
+}

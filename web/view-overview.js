@@ -1,0 +1,79 @@
+import { el } from "./dom.js";
+import { environmentsSection, isBystander } from "./environments.js";
+import { findingsSection } from "./findings.js";
+import { hostSection } from "./host.js";
+import { callout, link } from "./parts.js";
+import { planSection } from "./plan.js";
+import { picked } from "./query.js";
+import { href } from "./router.js";
+import { rescanButton } from "./scan.js";
+import { exportButton } from "./share.js";
+import { verdict } from "./status.js";
+import { ago, date } from "./time.js";
+import { watched } from "./watch.js";
+
+/** @import {Report, View} from "./types.js" */
+
+const HEADLINES = {
+  ok: "Fit to run models",
+  warning: "Fit, with warnings",
+  unknown: "Not known to be fit",
+  error: "Not fit to run models",
+};
+
+/**
+ * The status covers every environment. So one that is broken among several does not condemn the machine, and having
+ * none does not make it fit.
+ * @param {Report} report
+ * @returns {{status: import("./status.js").Tone, headline: string}}
+ */
+function judgement({ status, environments }) {
+  const judged = environments.filter((environment) => !isBystander(environment));
+  const broken = judged.filter((environment) => environment.status === "error").length;
+  if (status === "ok" && judged.length === 0) return { status: "idle", headline: "Nothing to run models with" };
+  const isPartial = broken > 0 && broken < judged.length;
+  return { status, headline: isPartial ? `Not fit in ${broken} of ${judged.length} environments` : HEADLINES[status] };
+}
+
+/** @type {View} */
+export async function overviewView(visit) {
+  const { about, base, query, signal } = visit;
+  const question = picked(query, ["snapshot"]);
+  const isPast = question.has("snapshot");
+  const report = await watched(`${base}report`, { query: question, signal }, (/** @type {Report} */ answer) => [
+    answer.status,
+    answer.findings,
+    answer.environments,
+  ]);
+  const progress = el("div", "");
+  const { hostname } = report.host;
+  const work = [planSection(report), findingsSection(report)].filter(Boolean);
+  return [
+    isPast &&
+      callout(
+        "info",
+        "This is the machine as it was on ",
+        date(report.probed_at),
+        ". ",
+        link(href(base), "See it now"),
+      ),
+    verdict(
+      {
+        ...judgement(report),
+        heading: "h1",
+        summary: report.summary,
+        details: [
+          hostname && [el("span", "subject", hostname), " · "],
+          "probed ",
+          ago(report.probed_at),
+          about.kind === "daemon" && !about.live && " · read from a snapshot file",
+        ],
+        actions: [about.live && !isPast && rescanButton(progress, signal), exportButton(visit, question, null)],
+      },
+      progress,
+    ),
+    work.length > 0
+      ? el("div", "with-aside", el("div", "stack loose", work, environmentsSection(report)), hostSection(report.host))
+      : [environmentsSection(report), hostSection(report.host)],
+  ];
+}
