@@ -84,5 +84,6 @@ class Daemon:
         return self.process.wait()
 
     def close(self):
-        self.kill()
+        # pytest shows this only for a test that failed.
+        print(f"ortvet {self.subcommand} ended with {self.kill()}, and logged:\n{self.log()[-4000:]}")
         self.errors.close()

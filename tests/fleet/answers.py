@@ -1,0 +1,39 @@
+"""Shorthands for reading a hub's answers."""
+
+from support.hub import answer
+
+
+def counts(hub, query=""):
+    """The fleet's numbers of devices by status, without the zeros."""
+    tally = answer(hub.get("fleet" + (query and "?" + query)))["counts"]
+    return {status: number for status, number in tally.items() if number}
+
+
+def causes(report):
+    return [(cause["id"], cause["devices"]) for cause in report["causes"]]
+
+
+def commands(cause):
+    """Of its commonest plan."""
+    return [command for step in cause["plans"][0]["steps"] for command in step["commands"]]
+
+
+def problem(reply, *statuses):
+    """The cause that a refusal names."""
+    assert reply.status in statuses, reply.text[:1000]
+    assert (reply.headers["Content-Type"], reply.json["status"]) == ("application/problem+json", reply.status)
+    assert reply.json["detail"]
+    return reply.json["detail"]
+
+
+def everything(hub):
+    """All that a reader can learn, to compare two hubs."""
+    fleet = answer(hub.get("fleet"))
+    del fleet["answered_at"]
+    told = {"fleet": fleet, "regressions": hub.items("regressions")}
+    for device in hub.items("devices") + hub.items("devices?revoked=true"):
+        route = f"devices/{device['id']}"
+        timeline = hub.items(f"{route}/snapshots")
+        snapshots = [answer(hub.get(f"{route}/snapshots/{entry['id']}")) for entry in timeline]
+        told[device["id"]] = (device, timeline, snapshots, hub.get(f"{route}/report").json)
+    return told
