@@ -16,7 +16,7 @@ include(Layers)
 include(Embed)
 
 foreach(folder src/core src/platform src/formats src/knowledge probes src/diagnose src/render src/store
-               src/app src/daemon src/http src/cli)
+               src/app src/daemon src/hub src/http src/cli bench)
   add_subdirectory(${folder})
 endforeach()
 

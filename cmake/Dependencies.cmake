@@ -11,7 +11,7 @@ find_package(PkgConfig REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
 find_package(spdlog REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -23,3 +23,8 @@ find_package(httplib 0.43 MODULE REQUIRED)
 
 # Optional: CPUID and HWCAP stand alone where cpuinfo is absent.
 pkg_check_modules(CPUINFO IMPORTED_TARGET libcpuinfo)
+
+# Only their headers are used here. The libraries are loaded by the commands that need them.
+find_package(CURL 7.68 REQUIRED)
+# Optional: without it, a hub has SQLite alone.
+pkg_check_modules(LIBPQ libpq)

@@ -36,6 +36,9 @@ struct Goal {
   /// The question is about ONNX Runtime even if nothing is required, so a machine without it fails.
   bool expects_runtime = false;
 
+  /// Fixes and a plan are wanted. They are most of the work, and change no verdict.
+  bool with_plan = true;
+
   /// The question is about what is to come, so a Python with no runtime is a fit subject.
   bool looks_ahead() const { return install || build; }
   bool requires_runtime() const { return !providers.empty() || training || ortmodule || dlpack || model; }

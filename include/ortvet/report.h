@@ -91,6 +91,8 @@ struct RuntimeSummary {
   std::optional<bool> training;
   std::optional<bool> dlpack;
   ORTVET_FIELDS(version, distribution, max_ir_version, max_opset, max_ml_opset, training, dlpack)
+
+  std::string title() const { return distribution.value_or("onnxruntime") + " " + version; }
 };
 
 struct OnnxSummary {

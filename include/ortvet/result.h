@@ -14,6 +14,10 @@ struct Error {
   std::string message;
   /// The errno value, where the system gave one. It tells "absent" from "unreadable".
   int code = 0;
+  /// What a server answers, where that is not 400.
+  int http_status = 0;
+
+  Error with_status(int status) const { return {message, code, status}; }
 };
 
 template <class... Args>

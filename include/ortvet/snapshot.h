@@ -17,6 +17,9 @@ namespace ortvet {
 /// Raised only when an older ortvet would misread a snapshot. Adding a field does not raise it.
 inline constexpr int kSnapshotSchema = 1;
 
+/// The host name in an anonymous snapshot.
+inline constexpr const char* kAnonymousHost = "anonymous";
+
 struct ProbeFailure {
   /// "cpu", "system", "devices", "toolchains", "sdks", "discovery", or "scan" for all of them.
   std::string probe;

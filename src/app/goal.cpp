@@ -65,6 +65,16 @@ bool is_called(const Environment& environment, const std::string& selector) {
   return alias || path == environment.python->prefix;
 }
 
+bool select_first_chosen(const Facts& facts, Goal& goal) {
+  goal.expects_runtime = true;
+  for (const Environment& environment : facts.environments) {
+    if (!environment.chosen || (environment.is_library() && goal.looks_ahead())) continue;
+    goal.environments = {environment.id};
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Result<Goal> parse_goal(const GoalWords& words, const Knowledge& knowledge, const Facts& facts, Goal goal) {
@@ -84,6 +94,12 @@ Result<Goal> parse_goal(const GoalWords& words, const Knowledge& knowledge, cons
   return goal;
 }
 
+Result<Goal> parse_goal_for_both(const GoalWords& words, const Knowledge& knowledge, const Facts& one,
+                                 const Facts& other, const Goal& parts) {
+  auto goal = parse_goal(words, knowledge, one, parts);
+  return goal ? goal : parse_goal(words, knowledge, other, parts);
+}
+
 Result<> select_environment(const std::string& selector, const Facts& facts, Goal& goal) {
   goal.expects_runtime = true;
   goal.any_environment = selector == "any";
@@ -101,13 +117,31 @@ Result<> select_environment(const std::string& selector, const Facts& facts, Goa
   return {};
 }
 
-Result<> select_default_environment(const Facts& facts, Goal& goal) {
-  goal.expects_runtime = true;
-  for (const Environment& environment : facts.environments) {
-    if (!environment.chosen || (environment.is_library() && goal.looks_ahead())) continue;
-    goal.environments = {environment.id};
-    return {};
+Result<Goal> goal_for(const GoalWords& words, Goal parts, const Knowledge& knowledge, const Facts& facts,
+                      Result<> (*by_default)(const Facts&, Goal&)) {
+  auto goal = parse_goal(words, knowledge, facts, std::move(parts));
+  ORTVET_TRY(goal);
+  if (words.environment) {
+    ORTVET_TRY(select_environment(*words.environment, facts, *goal));
+  } else if (by_default != nullptr) {
+    ORTVET_TRY(by_default(facts, *goal));
   }
+  return goal;
+}
+
+Result<> select_chosen_or_any(const Facts& facts, Goal& goal) {
+  if (select_first_chosen(facts, goal)) return {};
+  // A Python that merely exists would take any install, and so hide that the real one does not.
+  for (const Environment& environment : facts.environments) {
+    if (goal.looks_ahead() && environment.holds_runtime() && !environment.is_library())
+      goal.environments.push_back(environment.id);
+  }
+  goal.any_environment = true;
+  return {};
+}
+
+Result<> select_default_environment(const Facts& facts, Goal& goal) {
+  if (select_first_chosen(facts, goal)) return {};
   for (const Environment& environment : facts.environments) {
     if (environment.holds_runtime()) goal.environments.push_back(environment.id);
   }

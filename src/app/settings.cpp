@@ -2,6 +2,7 @@
 
 #include "app/address.h"
 #include "formats/toml_codec.h"
+#include "ortvet/protocol.h"
 #include "platform/files.h"
 
 namespace ortvet {
@@ -23,9 +24,15 @@ std::string path_from(const std::string& path, const std::string& base, const Va
 
 void make_absolute(Settings& settings, const std::string& base, const Variables& variables) {
   const auto resolve = [&](std::string& path) { path = path_from(path, base, variables); };
-  resolve(settings.state);
-  resolve(settings.knowledge);
+  for (std::string* path : {&settings.state, &settings.knowledge, &settings.tls_cert, &settings.tls_key,
+                            &settings.ca_file, &settings.join_token_file})
+    resolve(*path);
   std::ranges::for_each(settings.search, resolve);
+  for (auto& [name, profile] : settings.profile) {
+    resolve(profile.model);
+    resolve(profile.source);
+    std::ranges::for_each(profile.requirements, resolve);
+  }
   for (ConfiguredEnvironment& environment : settings.environment) {
     resolve(environment.cwd);
     resolve(environment.library);
@@ -72,6 +79,8 @@ Result<> assign(const std::string& text, T& value) {
     const auto number = parse_int(trim(text));
     if (!number || !std::in_range<int>(*number)) return fail("'{}' is not a whole number", text);
     value = static_cast<int>(*number);
+  } else if constexpr (Optional<T>) {
+    return assign(text, value.emplace());
   } else {
     return fail("only a settings file can set this");
   }
@@ -103,10 +112,19 @@ Result<> validate(const Settings& settings, Origins& origins) {
     }
   });
   ORTVET_TRY(result);
+  if (const int interval = settings.interval.value_or(1); interval < 1 || interval > kLongestInterval)
+    return fail("{}: interval must be from 1 to {}", origins["interval"], kLongestInterval);
+  if (const auto labels = parse_labels(settings.label); !labels)
+    return fail("{}: {}", origins["label"], labels.error().message);
   if (const auto address = Address::parse(settings.listen); !address)
     return fail("{}: {}", origins["listen"], address.error().message);
   if (const Strings levels{"debug", "info", "warning", "error"}; !is_in(lower(settings.log_level), levels)) {
     return fail("{}: log_level must be {}", origins["log_level"], prose_list(levels, "or"));
+  }
+  for (const auto& [name, profile] : settings.profile) {
+    if (name.empty() ||
+        !std::ranges::all_of(name, [](char c) { return is_alnum(c) || c == '-' || c == '_'; }))
+      return fail("{}: a profile's name is made of letters, digits, - and _", origins["profile." + name]);
   }
   for (std::size_t i = 0; i < settings.environment.size(); ++i) {
     if (settings.environment[i].python.empty() == settings.environment[i].library.empty())
@@ -119,7 +137,7 @@ Result<> validate(const Settings& settings, Origins& origins) {
 }  // namespace
 
 Result<Settings> load_settings(const SettingSources& sources) {
-  Settings settings;
+  Settings settings{.listen = sources.for_hub ? "127.0.0.1:8742" : "127.0.0.1:8741"};
   Origins origins;
   ORTVET_TRY(read_file(sources, settings, origins));
   ORTVET_TRY(apply_overrides(sources, settings, origins));
@@ -129,13 +147,13 @@ Result<Settings> load_settings(const SettingSources& sources) {
     settings.state = text_after(variable(sources.variables, "STATE_DIRECTORY"), "", ":");
   if (settings.state.empty()) {
     const std::string folder = xdg_folder(sources.variables, "XDG_STATE_HOME", ".local/state");
-    settings.state = (folder.empty() ? "/var/lib" : folder) + "/ortvet";
+    settings.state = (folder.empty() ? "/var/lib" : folder) + (sources.for_hub ? "/ortvet-hub" : "/ortvet");
   }
   return settings;
 }
 
 Strings misspelt_variables(const Variables& variables) {
-  Strings known{"ORTVET_CONFIG", "ORTVET_TOKEN"};
+  Strings known{"ORTVET_CONFIG", "ORTVET_TOKEN", "ORTVET_READ_TOKEN", "ORTVET_JOIN_TOKEN"};
   for (const std::string& name : split(Settings::kFieldNames, ",")) known.push_back(variable_name(name));
   Strings messages;
   for (const auto& [name, value] : variables) {

@@ -3,9 +3,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "app/goal_words.h"
 #include "ortvet/fields.h"
 #include "ortvet/result.h"
 #include "platform/variables.h"
@@ -23,7 +25,7 @@ struct ConfiguredEnvironment {
 };
 
 struct Settings {
-  std::string listen = "127.0.0.1:8741";
+  std::string listen;
   std::string state;
   std::string knowledge;
   std::string log_level = "info";
@@ -37,8 +39,28 @@ struct Settings {
   Strings search;
   Strings allowed_hosts;
   std::vector<ConfiguredEnvironment> environment;
+  Profiles profile;
+  std::string tls_cert;
+  std::string tls_key;
+
+  // An agent's.
+  std::string hub;
+  std::string name;
+  Strings label;
+  /// Each command has a default of its own.
+  std::optional<int> interval;
+  std::string ca_file;
+  std::string join_token_file;
+  bool allow_http = false;
+
+  // A hub's.
+  std::string database;
+  int device_history = 20;
+  int device_limit = 200'000;
   ORTVET_FIELDS(listen, state, knowledge, log_level, scan_interval, probe_timeout, request_wait,
-                history_limit, scans_per_minute, upload_quota, discover, search, allowed_hosts, environment)
+                history_limit, scans_per_minute, upload_quota, discover, search, allowed_hosts, environment,
+                profile, tls_cert, tls_key, hub, name, label, interval, ca_file, join_token_file, allow_http,
+                database, device_history, device_limit)
 };
 
 struct SettingSources {
@@ -49,6 +71,8 @@ struct SettingSources {
   std::string file;
   Variables variables;
   std::string cwd = "/";
+  /// A hub has a port and a state folder of its own by default, so that a daemon can run beside it.
+  bool for_hub = false;
 };
 
 /// Paths come back absolute. An error says where the wrong value came from.

@@ -1,6 +1,7 @@
 ortvet_layer(cli
-  SOURCES arguments.cpp check.cpp console.cpp explain.cpp findings.cpp fix.cpp progress.cpp question.cpp serve.cpp
-  USES http daemon app render
+  SOURCES arguments.cpp check.cpp console.cpp diff.cpp explain.cpp findings.cpp fix.cpp hub.cpp progress.cpp  question.cpp
+          serve.cpp serving.cpp
+  USES http daemon hub app render
   LIBRARIES CLI11::CLI11 spdlog::spdlog)
 
 add_executable(ortvet main.cpp)

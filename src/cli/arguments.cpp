@@ -39,8 +39,9 @@ void add_where(CLI::App& command, Arguments& arguments) {
   add_files(command, arguments);
 }
 
-void add_format(CLI::App& command, Arguments& arguments) {
-  command.add_option("--format", arguments.format, "text or json")->type_name("FORMAT");
+void add_format(CLI::App& command, Arguments& arguments,
+                const char* choices = "text, json, markdown or junit") {
+  command.add_option("--format", arguments.format, choices)->type_name("FORMAT");
 }
 
 void add_text(CLI::App& command, const std::string& flag, std::string& value, const std::string& type,
@@ -54,30 +55,59 @@ void add_imagined(CLI::App& command, Arguments& arguments) {
   add_text(command, "--python-version", arguments.where.python_version, "X.Y", "Its Python");
 }
 
-void declare_check(CLI::App& command, Arguments& arguments) {
+void add_anonymous(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--anonymous", arguments.anonymous, "Leave out user names, host names and serial numbers");
+}
+
+void add_goal(CLI::App& command, Arguments& arguments) {
   add_list(command, "--require", arguments.goal.require, "LIST",
            "Providers (cuda), training, ortmodule, dlpack, CPU features (avx2)");
-  add_text(command, "--model", arguments.model, "FILE", "This model must load; it is read, never run");
-  add_list(command, "--install", arguments.install, "SPEC",
+  add_text(command, "--model", arguments.goal.model, "FILE", "This model must load; it is read, never run");
+  add_list(command, "--install", arguments.goal.install, "SPEC",
            "This must install from wheels, and work with what is there; repeatable");
-  add_list(command, "-r,--requirement", arguments.requirements, "FILE",
+  add_list(command, "-r,--requirement", arguments.goal.requirements, "FILE",
            "The same for a requirements file; repeatable");
-  add_text(command, "--build", arguments.build, "FLAGS",
+  add_text(command, "--build", arguments.goal.build, "FLAGS",
            "This build.sh or build.bat call must be able to succeed");
-  add_text(command, "--source", arguments.source, "DIR", "The checkout that --build is for");
-  add_text(command, "--ort-version", arguments.ort_version, "V", "Or else its release");
+  add_text(command, "--source", arguments.goal.source, "DIR", "The checkout that --build is for");
+  add_text(command, "--ort-version", arguments.goal.ort_version, "V", "Or else its release");
+  add_text(command, "--profile", arguments.profile, "NAME", "A goal that the settings name; flags add to it");
   add_list(command, "--ignore", arguments.goal.ignore, "ID", "Silence a finding; repeatable");
   command.add_flag("--strict", arguments.goal.strict, "Count warnings as errors");
+}
+
+void add_question(CLI::App& command, Arguments& arguments) {
+  add_goal(command, arguments);
   add_format(command, arguments);
   add_where(command, arguments);
   add_imagined(command, arguments);
+}
+
+void declare_check(CLI::App& command, Arguments& arguments) {
+  add_question(command, arguments);
+  add_anonymous(command, arguments);
+}
+
+void declare_snapshot(CLI::App& command, Arguments& arguments) {
+  add_anonymous(command, arguments);
+  add_where(command, arguments);
+}
+
+void declare_diff(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("snapshots", arguments.compared,
+                  "The earlier and the later; with one, the later is this machine")
+      ->option_text("A [B]");
+  add_goal(command, arguments);
+  add_format(command, arguments, "text, json or markdown");
+  add_where(command, arguments);
 }
 
 void declare_fix(CLI::App& command, Arguments& arguments) {
   command.add_flag("--apply", arguments.apply,
                    "Show the plan, ask, run its automatic steps, and check again");
   command.add_flag("-y,--yes", arguments.yes, "Do not ask");
-  declare_check(command, arguments);
+  add_question(command, arguments);
 }
 
 void declare_explain(CLI::App& command, Arguments& arguments) {
@@ -90,16 +120,67 @@ void declare_explain(CLI::App& command, Arguments& arguments) {
 
 void declare_findings(CLI::App& command, Arguments& arguments) {
   command.add_option("id", arguments.finding_id, "Explain this one")->type_name("");
-  add_format(command, arguments);
+  add_format(command, arguments, "text, json or markdown");
   add_files(command, arguments);
 }
 
-void declare_serve(CLI::App& command, Arguments& arguments) {
-  add_setting(command, arguments, "listen", "HOST:PORT",
-              "Where to listen (127.0.0.1:8741); beyond loopback, a token is needed");
-  add_setting(command, arguments, "state", "DIR", "Where the history is kept (~/.local/state/ortvet)");
+void add_server(CLI::App& command, Arguments& arguments, const std::string& where) {
+  add_setting(command, arguments, "listen", "HOST:PORT", "Where to listen " + where);
+  add_setting(command, arguments, "tls_cert", "FILE", "Speak TLS, with this PEM certificate chain");
+  add_setting(command, arguments, "tls_key", "FILE", "Its key");
   add_setting(command, arguments, "log_level", "LEVEL", "debug, info, warning or error");
+}
+
+void add_agent(CLI::App& command, Arguments& arguments, const std::string& interval) {
+  auto& flags = arguments.settings.flags;
+  add_setting(command, arguments, "state", "DIR",
+              "Where the history and the queue are kept (~/.local/state/ortvet)");
+  add_setting(command, arguments, "hub", "URL", "The hub to report to");
+  add_setting(command, arguments, "join_token_file", "FILE",
+              "Holds the join token, if ORTVET_JOIN_TOKEN does not");
+  add_setting(command, arguments, "name", "NAME", "What the hub calls this device (its host name)");
+  command
+      .add_option_function<Strings>(
+          "--label", [&flags](const Strings& labels) { flags["label"] = join(labels, ","); },
+          "Such as site=lab2; repeatable")
+      ->option_text("KEY=VALUE")
+      ->allow_extra_args(false);
+  add_setting(command, arguments, "interval", "SECONDS",
+              "Between reports (" + interval + "); three missed make it unknown");
+  add_setting(command, arguments, "ca_file", "FILE", "The private authority of the hub's certificate");
+  command.add_flag_callback(
+      "--allow-http", [&flags] { flags["allow_http"] = "true"; },
+      "Send credentials without TLS beyond loopback");
+  command.add_flag("--rejoin", arguments.rejoin, "If this device was revoked, enrol as a new one");
   add_where(command, arguments);
+}
+
+void declare_serve(CLI::App& command, Arguments& arguments) {
+  add_server(command, arguments, "(127.0.0.1:8741); beyond loopback, a token is needed");
+  add_agent(command, arguments, "60");
+}
+
+void declare_push(CLI::App& command, Arguments& arguments) { add_agent(command, arguments, "3600"); }
+
+void add_hub_state(CLI::App& command, Arguments& arguments) {
+  add_setting(command, arguments, "state", "DIR", "The hub's folder (~/.local/state/ortvet-hub)");
+  add_files(command, arguments);
+}
+
+void declare_migrate(CLI::App& command, Arguments& arguments) {
+  add_setting(command, arguments, "database", "URL",
+              "postgresql://USER@HOST/NAME; PGPASSWORD or ~/.pgpass gives the password");
+  add_hub_state(command, arguments);
+}
+
+void declare_hub(CLI::App& command, Arguments& arguments) {
+  add_server(command, arguments, "(127.0.0.1:8742)");
+  declare_migrate(command, arguments);
+}
+
+void declare_backup(CLI::App& command, Arguments& arguments) {
+  add_text(command, "file", arguments.backup_file, "", "The new file");
+  add_hub_state(command, arguments);
 }
 
 struct Subcommand {
@@ -118,6 +199,7 @@ constexpr std::array kSubcommands{
                "  ortvet check --library /usr/local/lib/libonnxruntime.so --model model.onnx\n"
                "  ortvet check -r requirements.txt --platform win_arm64 --python-version 3.12\n"
                "  ortvet check --build=\"--config Release --build_wheel --use_cuda\" --source ~/onnxruntime\n"
+               "  ortvet check --format markdown --anonymous    for a bug report\n"
                "  ortvet check --all --format json\n\n"
                "Exit status: 0 the goal is met, 1 it is not, 2 a wrong call, 3 it could not be checked."},
     Subcommand{"fix", "Print the plan as a script, or run it", declare_fix, run_fix,
@@ -130,10 +212,15 @@ constexpr std::array kSubcommands{
                "  python app.py 2>&1 | ortvet explain\n"
                "  ortvet explain build.log --no-probe\n\n"
                "Exit status: 1 a cause, 0 a harmless log, 3 one that is not recognised, 2 a wrong call."},
-    Subcommand{"snapshot", "Print the facts as JSON, to keep or to attach to a bug report", add_where,
+    Subcommand{"snapshot", "Print the facts as JSON, to keep or to attach to a bug report", declare_snapshot,
                run_snapshot,
                "  ortvet snapshot --python .venv > machine.json\n"
+               "  ortvet snapshot --anonymous > machine.json\n"
                "  ortvet check --snapshot machine.json --require cuda"},
+    Subcommand{"diff", "Say what changed between two snapshots, and what it caused", declare_diff, run_diff,
+               "  ortvet diff yesterday.json today.json\n"
+               "  ortvet diff theirs.json --python .venv --require cuda    it works on theirs\n\n"
+               "Exit status: 0 nothing that matters differs, 1 something does, 2 a wrong call."},
     Subcommand{"findings", "List what ortvet can find, or explain one finding", declare_findings,
                run_findings,
                "  ortvet findings\n"
@@ -141,7 +228,19 @@ constexpr std::array kSubcommands{
     Subcommand{"serve", "Run the daemon: a dashboard, a gate for CI, and a history", declare_serve, run_serve,
                "  ortvet serve                        every environment that can be found\n"
                "  ortvet serve --python /srv/app/.venv --listen 0.0.0.0:8741\n"
-               "  curl --fail-with-body 'http://127.0.0.1:8741/api/v1/gate?require=cpu'"},
+               "  curl --fail-with-body 'http://127.0.0.1:8741/api/v1/gate?require=cpu'\n"
+               "  ORTVET_JOIN_TOKEN=... ortvet serve --hub https://hub.example:8742 --label site=lab2"},
+    Subcommand{
+        "push", "Report to a hub once, for cron and CI runners", declare_push, run_push,
+        "  ORTVET_JOIN_TOKEN=... ortvet push --hub https://hub.example:8742 --interval 86400\n\n"
+        "Exit status: 0 delivered, 3 the hub is away and it stays queued, 2 a wrong call or a refusal."},
+    Subcommand{"hub", "Run the central server of a fleet", declare_hub, run_hub,
+               "  ortvet hub --listen 0.0.0.0:8742 --tls-cert hub.pem --tls-key hub.key\n"
+               "  ortvet hub --database postgresql://ortvet@db.example/ortvet"},
+    Subcommand{"migrate", "Copy a stopped hub's data from SQLite to PostgreSQL", declare_migrate, run_migrate,
+               "  ortvet migrate --database postgresql://ortvet@db.example/ortvet"},
+    Subcommand{"backup", "Copy the SQLite database of a hub or a daemon, which may be running",
+               declare_backup, run_backup, "  ortvet backup --state /var/lib/ortvet-hub hub-backup.db"},
 };
 
 Error unexpected(const CLI::App& command, const std::string& word) {
@@ -232,6 +331,7 @@ Result<CommandLine> parse_command_line(Strings words) {
     return fail(
         "--platform and --python-version stand in for this machine, so they go with none of --python, "
         "--library, --all and --snapshot");
+  line.arguments.settings.for_hub = is_in(name, {"hub", "migrate", "backup"});
   line.run = std::ranges::find(kSubcommands, name, &Subcommand::name)->run;
   return line;
 }

@@ -1,4 +1,5 @@
 // The two commands that probe once, print, and change nothing.
+#include "app/anonymous.h"
 #include "cli/console.h"
 #include "cli/question.h"
 #include "render/render.h"
@@ -6,7 +7,7 @@
 namespace ortvet {
 
 Result<int> run_check(const Invocation& invocation) {
-  const auto format = format_named(invocation.arguments.format);
+  const auto format = format_named<Report>(invocation.arguments.format);
   ORTVET_TRY(format);
   const auto question = Question::read(invocation);
   ORTVET_TRY(question);
@@ -21,7 +22,10 @@ Result<int> run_snapshot(const Invocation& invocation) {
   ORTVET_TRY(question);
   const auto snapshot = question->take_snapshot(true);
   ORTVET_TRY(snapshot);
-  ORTVET_TRY(print(to_json(*snapshot, true) + "\n"));
+  ORTVET_TRY(
+      print(to_json(invocation.arguments.anonymous ? anonymous(*snapshot, *invocation.knowledge) : *snapshot,
+                    true) +
+            "\n"));
   return 0;
 }
 

@@ -13,18 +13,18 @@ inline constexpr int kExitUnknown = 3;
 struct Arguments {
   Where where;
   GoalWords goal;
-  std::string model;
-  Strings install;
-  Strings requirements;
-  std::string build;
-  std::string source;
-  std::string ort_version;
+  std::string profile;
+  bool anonymous = false;
+  /// The snapshots that `diff` is given.
+  Strings compared;
   std::string log = "-";
   bool no_probe = false;
   bool apply = false;
   bool yes = false;
   std::string format = "text";
   std::string finding_id;
+  bool rejoin = false;
+  std::string backup_file;
   SettingSources settings;
 };
 
@@ -40,7 +40,12 @@ Result<int> run_check(const Invocation& invocation);
 Result<int> run_fix(const Invocation& invocation);
 Result<int> run_explain(const Invocation& invocation);
 Result<int> run_snapshot(const Invocation& invocation);
+Result<int> run_diff(const Invocation& invocation);
 Result<int> run_findings(const Invocation& invocation);
 Result<int> run_serve(const Invocation& invocation);
+Result<int> run_push(const Invocation& invocation);
+Result<int> run_hub(const Invocation& invocation);
+Result<int> run_migrate(const Invocation& invocation);
+Result<int> run_backup(const Invocation& invocation);
 
 }  // namespace ortvet

@@ -27,7 +27,7 @@ Result<LogSummary> read_log(const std::string& path, const Knowledge& knowledge)
 Result<int> run_explain(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   const Where& where = arguments.where;
-  const auto format = format_named(arguments.format);
+  const auto format = format_named<Report>(arguments.format);
   ORTVET_TRY(format);
   const bool names_a_machine = where.names_any() || where.all || !where.snapshot.empty();
   if (arguments.no_probe && names_a_machine)

@@ -106,7 +106,7 @@ Result<int> run_fix(const Invocation& invocation) {
   if (arguments.apply && (!arguments.where.snapshot.empty() || arguments.where.is_imagined()))
     return fail(
         "--apply changes this machine, so it goes with none of --snapshot, --platform and --python-version");
-  const auto format = format_named(arguments.format);
+  const auto format = format_named<Report>(arguments.format);
   ORTVET_TRY(format);
   const auto question = Question::read(invocation);
   ORTVET_TRY(question);

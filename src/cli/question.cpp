@@ -1,9 +1,9 @@
 #include "cli/question.h"
 
+#include "app/anonymous.h"
 #include "app/build.h"
 #include "app/inputs.h"
-#include "app/install.h"
-#include "app/model.h"
+
 #include "cli/progress.h"
 #include "diagnose/diagnose.h"
 #include "diagnose/imagined.h"
@@ -12,27 +12,22 @@ namespace ortvet {
 
 Result<Question> Question::read(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  Strings inputs = arguments.requirements;
-  inputs.insert(inputs.end(), {arguments.model, arguments.where.snapshot});
+  auto words = arguments.profile.empty()
+                   ? arguments.goal
+                   : with_profile(arguments.goal, arguments.profile, invocation.settings.profile);
+  ORTVET_TRY(words);
+  Strings inputs = arguments.compared;
+  inputs.insert(inputs.end(), words->requirements.begin(), words->requirements.end());
+  inputs.insert(inputs.end(), {words->model, arguments.where.snapshot});
   if (std::ranges::count(inputs, "-") > 1)
-    return fail("only one of --model, --snapshot and -r can be standard input");
-  if (arguments.build.empty() && !(arguments.source.empty() && arguments.ort_version.empty()))
-    return fail("--source and --ort-version go with --build");
+    return fail("only one of the model, the snapshots and the requirements can be standard input");
+  auto parts = read_goal_parts(*words, *invocation.knowledge, &invocation.host);
+  ORTVET_TRY(parts);
   Question question(invocation);
-  if (!arguments.model.empty()) {
-    auto model = load_model(arguments.model, *invocation.knowledge, invocation.host.variables);
-    ORTVET_TRY(model);
-    question.goal_.model = *std::move(model);
-  }
-  auto install = load_install_request(arguments.install, arguments.requirements);
-  ORTVET_TRY(install);
-  question.goal_.install = *std::move(install);
-  if (!arguments.build.empty()) {
-    auto build =
-        load_build_request(arguments.build, arguments.ort_version, arguments.source, invocation.host);
-    ORTVET_TRY(build);
-    question.goal_.build = *std::move(build);
-  }
+  question.goal_ = *std::move(parts);
+  question.words_ = *std::move(words);
+  // A profile's environment is one among all, as for the daemon. Flags that name another come first.
+  if (arguments.where.names_any() || arguments.where.is_imagined()) question.words_.environment.reset();
   if (question.goal_.looks_ahead() && !arguments.where.libraries.empty())
     return fail("--install, -r and --build are about a Python, and not about a --library");
   return question;
@@ -41,10 +36,12 @@ Result<Question> Question::read(const Invocation& invocation) {
 Result<Snapshot> Question::scan(bool with_kernels) const {
   ProgressLine progress;
   Host host = goal_.build ? host_of_build(*goal_.build, invocation_->host) : invocation_->host;
-  auto scope = scope_for(invocation_->arguments.where, Fallback::shell_python, invocation_->settings, host);
+  Where where = invocation_->arguments.where;
+  where.all = where.all || words_.environment;
+  auto scope = scope_for(where, Fallback::shell_python, invocation_->settings, host);
   ORTVET_TRY(scope);
   scope->with_kernels = with_kernels;
-  scope->with_runtime = !goal_.build && !invocation_->arguments.where.is_imagined();
+  scope->with_runtime = !goal_.build && !where.is_imagined();
   if (goal_.build) {
     add_to_scope(*goal_.build, *invocation_->knowledge, *scope);
     // Its relative paths start there.
@@ -82,11 +79,12 @@ Result<Answer> Question::answer() const {
   const Knowledge& knowledge = *invocation_->knowledge;
   auto snapshot = take_snapshot(goal_.model.has_value());
   ORTVET_TRY(snapshot);
-  auto goal = parse_goal(arguments.goal, knowledge, snapshot->facts, goal_);
+  auto goal = goal_for(words_, goal_, knowledge, snapshot->facts);
   ORTVET_TRY(goal);
-  goal->expects_runtime =
+  goal->expects_runtime |=
       !arguments.where.all && find_by(snapshot->facts.environments, &Environment::chosen, true) == nullptr;
-  Report report = diagnose(*snapshot, *goal, knowledge);
+  Report report = arguments.anonymous ? diagnose_anonymously(*snapshot, *goal, knowledge)
+                                      : diagnose(*snapshot, *goal, knowledge);
   return Answer{*std::move(snapshot), std::move(report)};
 }
 

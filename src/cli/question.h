@@ -17,13 +17,17 @@ class Question {
   static Result<Question> read(const Invocation& invocation);
   Result<Snapshot> take_snapshot(bool with_kernels) const;
   Result<Answer> answer() const;
+  const GoalWords& words() const { return words_; }
+  const Goal& parts() const { return goal_; }
 
  private:
   explicit Question(const Invocation& invocation) : invocation_(&invocation) {}
   Result<Snapshot> scan(bool with_kernels) const;
 
   const Invocation* invocation_;
-  /// Only the parts that come from files.
+  /// With the profile's.
+  GoalWords words_;
+  /// Only the parts that are the same for every machine.
   Goal goal_;
 };
 

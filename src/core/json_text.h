@@ -16,4 +16,7 @@ using Json = nlohmann::ordered_json;
 Result<Json> parse_json(std::string_view text);
 std::string dump_json(const Json& json, bool pretty = false);
 
+struct Snapshot;
+Result<Snapshot> decode_snapshot(const Json& document);
+
 }  // namespace ortvet

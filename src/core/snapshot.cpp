@@ -13,8 +13,10 @@ std::string facts_hash(const Facts& facts) { return sha256_hex(dump_json(encode(
 
 Result<Snapshot> parse_snapshot(std::string_view json) {
   const auto parsed = parse_json(json);
-  ORTVET_TRY(parsed);
-  const Json& document = *parsed;
+  return parsed ? decode_snapshot(*parsed) : parsed.error();
+}
+
+Result<Snapshot> decode_snapshot(const Json& document) {
   if (document.contains("findings")) return fail("it is a report; `ortvet snapshot` writes snapshots");
   if (!document.contains("schema") || !document["schema"].is_number_integer()) {
     return fail("it has no 'schema' number, so `ortvet snapshot` did not write it");

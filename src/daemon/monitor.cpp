@@ -64,9 +64,9 @@ std::variant<Monitor::Answer, seconds> Monitor::rescan() {
   return shared && shared->began < arrived && !shared->scan.fingerprint.holds() ? current() : shared;
 }
 
-std::optional<std::string> Monitor::store_problem() {
+Monitor::State Monitor::state() {
   const std::scoped_lock lock(mutex_);
-  return store_problem_;
+  return {latest_, scanning_, done_, total_, scans_};
 }
 
 std::optional<Scanner::Depth> Monitor::wait_for_work(const std::stop_token& stop) {
@@ -95,7 +95,13 @@ void Monitor::scan(Scanner::Depth depth, const std::stop_token& stop) {
   if (depth == Scanner::Depth::everything) full_scan_began_ = observation.began;
   lock.unlock();
 
-  observation.scan = probe_(depth, stop);
+  observation.scan = probe_(depth, stop, [this](std::size_t done, std::size_t total) {
+    const std::scoped_lock counting(mutex_);
+    done_ = std::max(done_, done);
+    total_ = total;
+  });
+  observation.took_ms = milliseconds_since(observation.began);
+  observation.ended_at = unix_seconds_now();
   if (stop.stop_requested()) return;
   const auto stored = history_.record(observation.scan.snapshot);
   if (stored) {
@@ -103,14 +109,15 @@ void Monitor::scan(Scanner::Depth depth, const std::stop_token& stop) {
     spdlog::log(stored->is_new ? spdlog::level::info : spdlog::level::debug,
                 "scanned {} in {} ms: snapshot {} {}",
                 counted(observation.scan.snapshot.facts.environments.size(), "environment"),
-                milliseconds_since(observation.began), stored->id, stored->is_new ? "is new" : "still holds");
+                observation.took_ms, stored->id, stored->is_new ? "is new" : "still holds");
   } else {
     spdlog::error("cannot store the scan, so it is missing from the history: {}", stored.error().message);
   }
 
   lock.lock();
   scanning_ = false;
-  store_problem_ = stored ? std::nullopt : std::optional(stored.error().message);
+  done_ = total_ = 0;
+  ++scans_;
   full_scan_began_.reset();
   if (depth != Scanner::Depth::changes) next_scheduled_ = Clock::now() + seconds(settings_.scan_interval);
   latest_ = std::make_shared<const Observation>(std::move(observation));

@@ -17,13 +17,17 @@ namespace ortvet {
 struct Observation {
   Scan scan;
   Clock::time_point began;
+  std::int64_t took_ms = 0;
+  /// In Unix seconds.
+  std::int64_t ended_at = 0;
+
   /// Absent if it could not be stored.
   std::optional<History::Recorded> stored;
 };
 
 class Monitor {
  public:
-  using Probe = std::function<Scan(Scanner::Depth, const std::stop_token&)>;
+  using Probe = std::function<Scan(Scanner::Depth, const std::stop_token&, const Scanner::Progress&)>;
   /// Null if no scan that is new enough ended within `request_wait`.
   using Answer = std::shared_ptr<const Observation>;
 
@@ -36,8 +40,17 @@ class Monitor {
   /// Probes everything again. Past the rate limit, it gives the time to wait instead.
   std::variant<Answer, std::chrono::seconds> rescan();
 
-  /// Why the last scan could not be stored, if it could not.
-  std::optional<std::string> store_problem();
+  struct State {
+    /// Null before the first scan ends. It may be out of date by a few seconds.
+    Answer latest;
+    bool scanning = false;
+    /// In environments, of the scan that is running.
+    std::size_t done = 0;
+    std::size_t total = 0;
+    std::int64_t scans = 0;
+  };
+  /// Never waits.
+  State state();
 
   /// Ends the scan in progress, and releases all who wait.
   void stop() { thread_.request_stop(); }
@@ -62,7 +75,9 @@ class Monitor {
   std::optional<Clock::time_point> full_scan_began_;
   Clock::time_point next_scheduled_;
   std::deque<Clock::time_point> rescans_;
-  std::optional<std::string> store_problem_;
+  std::size_t done_ = 0;
+  std::size_t total_ = 0;
+  std::int64_t scans_ = 0;
   std::stop_token stop_;
   std::jthread thread_;
 };

@@ -1,4 +1,4 @@
-// The folder where a daemon keeps its database and its token. One daemon uses it at a time.
+// The folder where a daemon or a hub keeps its database and its tokens. One of them uses it at a time.
 #pragma once
 
 #include <string>
@@ -10,17 +10,16 @@ namespace ortvet {
 
 class StateFolder {
  public:
-  /// A daemon that keeps no history needs the folder for its token at most, and leaves it free for another.
-  static Result<StateFolder> open(const std::string& path, bool keeps_history);
+  static constexpr const char* kMachineDatabase = "ortvet.db";
+  static constexpr const char* kHubDatabase = "hub.db";
 
-  std::string database_path() const { return path_ + "/ortvet.db"; }
-  std::string token_path() const { return path_ + "/token"; }
+  /// Locks it, and makes the file for a database of that name.
+  static Result<StateFolder> open(const std::string& path, const std::string& database);
 
-  /// Made on the first call, and the same ever after.
-  Result<std::string> token() const;
+  const std::string& database_path() const { return database_path_; }
 
  private:
-  std::string path_;
+  std::string database_path_;
   Descriptor lock_;
 };
 

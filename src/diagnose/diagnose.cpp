@@ -88,8 +88,10 @@ Status diagnose_environment(const Subject& subject, Report& report) {
   if (build) diagnoses.insert(diagnoses.end(), build->found().begin(), build->found().end());
   for (Diagnosis& diagnosis : diagnoses) diagnosis.finding.environment = subject.environment.id;
   const Status status = settle(diagnoses, goal);
-  add_to_report(report, diagnoses, plan_environment(subject, diagnoses, build ? &*build : nullptr),
-                subject.knowledge);
+  add_to_report(
+      report, diagnoses,
+      goal.with_plan ? plan_environment(subject, diagnoses, build ? &*build : nullptr) : std::vector<Step>(),
+      subject.knowledge);
   report.environments.push_back(summarize_environment(subject, status));
   report.environments.back().install = installs;
   if (build) report.environments.back().build = summarize_build(*build);
@@ -99,21 +101,25 @@ Status diagnose_environment(const Subject& subject, Report& report) {
 }  // namespace
 
 Report diagnose(const Snapshot& snapshot, const Goal& goal, const Knowledge& knowledge) {
-  Report report{.probed_at = snapshot.probed_at,
-                .confirmed_at = snapshot.probed_at,
+  return diagnose(snapshot.facts, snapshot.readings, snapshot.probed_at, goal, knowledge);
+}
+
+Report diagnose(const Facts& facts, const Readings& readings, const std::string& probed_at, const Goal& goal,
+                const Knowledge& knowledge) {
+  Report report{.probed_at = probed_at,
+                .confirmed_at = probed_at,
                 .ortvet = std::string(product_version()),
                 .knowledge_date = goal.install ? knowledge.wheels().date : knowledge.releases.date,
-                .shell = shell_of(snapshot.facts),
-                .host = summarize_host(snapshot, knowledge)};
+                .shell = shell_of(facts),
+                .host = summarize_host(facts, readings, knowledge)};
   if (goal.model && goal.model->kind == Model::Kind::onnx) report.model = summarize_model(*goal.model);
-  const Status machine = diagnose_machine(snapshot.facts, goal, knowledge, report);
+  const Status machine = diagnose_machine(facts, goal, knowledge, report);
   Status worst = Status::ok;
   std::optional<Status> best;
-  for (const Environment& environment : snapshot.facts.environments) {
+  for (const Environment& environment : facts.environments) {
     if (!goal.environments.empty() && !is_in(environment.id, goal.environments)) continue;
     if (goal.looks_ahead() && environment.is_library()) continue;
-    const Subject subject{snapshot.facts, environment,       goal,
-                          knowledge,      snapshot.readings, text_after(snapshot.probed_at, "", "T")};
+    const Subject subject{facts, environment, goal, knowledge, readings, text_after(probed_at, "", "T")};
     const Status status = diagnose_environment(subject, report);
     // A gate asks about ONNX Runtime, so a Python that merely exists has no say in it.
     const bool counts = environment.holds_runtime() || subject.named() || goal.looks_ahead();

@@ -54,13 +54,12 @@ std::string what_works(const Report& report, const Goal& goal) {
 
 }  // namespace
 
-HostSummary summarize_host(const Snapshot& snapshot, const Knowledge& knowledge) {
-  const Facts& facts = snapshot.facts;
+HostSummary summarize_host(const Facts& facts, const Readings& readings, const Knowledge& knowledge) {
   HostSummary host{.hostname = facts.hostname,
                    .system = facts.system,
                    .cpu = facts.cpu,
                    .toolchains = facts.toolchains,
-                   .readings = snapshot.readings,
+                   .readings = readings,
                    .devices = facts.devices,
                    .sdks = facts.sdks,
                    .imagined = facts.imagined};

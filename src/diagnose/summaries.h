@@ -5,7 +5,7 @@
 
 namespace ortvet {
 
-HostSummary summarize_host(const Snapshot& snapshot, const Knowledge& knowledge);
+HostSummary summarize_host(const Facts& facts, const Readings& readings, const Knowledge& knowledge);
 ModelSummary summarize_model(const Model& model);
 EnvironmentVerdict summarize_environment(const Subject& subject, Status status);
 

@@ -38,6 +38,10 @@ std::optional<std::size_t> Pattern::find(std::string_view text,
   return static_cast<std::size_t>(groups.front().data() - text.data());
 }
 
+void Pattern::replace_all(std::string& text, const std::string& replacement) const {
+  if (!empty()) RE2::GlobalReplace(&text, *compiled_, replacement);
+}
+
 std::string any_phrase(const Strings& phrases) {
   Strings expressions;
   for (const std::string& phrase : phrases) {

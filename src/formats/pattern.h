@@ -29,6 +29,9 @@ class Pattern {
   std::optional<std::size_t> find(std::string_view text,
                                   std::map<std::string, std::string>* values = nullptr) const;
 
+  /// In `replacement`, \1 stands for the first group.
+  void replace_all(std::string& text, const std::string& replacement) const;
+
  private:
   std::shared_ptr<const re2::RE2> compiled_;
 };

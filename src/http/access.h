@@ -1,20 +1,21 @@
 // Who may ask.
 #pragma once
 
-#include <optional>
-
 #include "http/message.h"
 
 namespace ortvet {
 
 struct Access {
-  /// Empty where none is needed, which is on loopback only.
-  std::string token;
+  /// Whose token it is, if anyone's. Null where none is needed, which is on a daemon's loopback only.
+  std::function<Result<std::optional<Caller>>(const std::string& token)> identify;
   /// Names besides loopback's that this server goes by, such as a proxy's.
   Strings allowed_hosts;
 
-  /// The answer to a request that may not go on.
-  std::optional<Response> refusal(const Request& request, bool is_public) const;
+  /// For a daemon, which has one token or none.
+  static Access with_token(const std::string& token, Strings allowed_hosts);
+
+  /// Fills in the request's caller.
+  Result<> check(Request& request) const;
 };
 
 }  // namespace ortvet

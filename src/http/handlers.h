@@ -1,26 +1,39 @@
+// routes.cpp says what each of these answers.
 #pragma once
 
-#include "http/routes.h"
-#include "render/render.h"
+#include "http/service.h"
 
 namespace ortvet {
 
-/// By the `format` parameter, or else the Accept header.
-Result<Format> format_for(const Request& request);
+using Handler = Result<Response>(const Request& request, Service& service);
 
-std::optional<Response> refuse_model(const Request& request, const Service& service);
-std::optional<Response> refuse_log(const Request& request, const Service& service);
+Handler answer_report;
+Handler post_explain;
 
-Response post_explain(const Request& request, Service& service);
-Response answer_report(const Request& request, Service& service);
-Response answer_gate(const Request& request, Service& service);
-Response get_findings(const Request& request, Service& service);
+Handler get_snapshots;
+Handler get_snapshot;
+Handler answer_diff;
 
-Response post_scan(const Request& request, Service& service);
-Response get_snapshots(const Request& request, Service& service);
-Response get_snapshot(const Request& request, Service& service);
-Response get_health(const Request& request, Service& service);
+Handler post_scan;
+Handler get_scan;
+Handler get_daemon_metrics;
 
-Response get_page(const Request& request, Service& service);
+Handler answer_fleet_question;
+Handler answer_devices;
+Handler get_regressions;
+Handler get_hub_metrics;
+
+Handler post_enrolment;
+Handler post_device_snapshot;
+Handler post_heartbeat;
+Handler get_device;
+Handler delete_device;
+Handler post_token;
+
+Handler get_page;
+Handler get_health;
+Handler get_about;
+Handler get_findings;
+Handler get_openapi;
 
 }  // namespace ortvet

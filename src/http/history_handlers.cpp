@@ -1,74 +1,90 @@
 #include <limits>
 
-#include "core/json_codec.h"
+#include "app/anonymous.h"
+#include "app/goal.h"
+#include "app/inputs.h"
+#include "diagnose/diff/diff.h"
+#include "http/asking.h"
 #include "http/handlers.h"
 
 namespace ortvet {
 namespace {
 
-constexpr std::int64_t kDefaultPage = 50;
-constexpr std::int64_t kLargestPage = 1000;
+constexpr std::int64_t kNewest = std::numeric_limits<std::int64_t>::max();
 
-Response still_scanning() {
-  Response response = problem(503, "the scan has not finished yet");
-  response.headers["Retry-After"] = "5";
-  return response;
+Result<Sight> uploaded_snapshot(const Request& request) {
+  const auto body = request.whole_body();
+  ORTVET_TRY(body);
+  auto snapshot = read_snapshot(*body);
+  if (!snapshot) return fail("cannot use the body as a snapshot: {}", snapshot.error().message);
+  return Sight{std::make_shared<const Snapshot>(*std::move(snapshot))};
 }
 
-Response store_failed(const Error& error) {
-  return problem(500, "cannot read the history: " + error.message);
+Result<Sight> earlier_side(const Request& request, Watched& machine, const Sight& later) {
+  if (request.method == "POST") return uploaded_snapshot(request);
+  if (const auto from = request.value("from")) return machine.named(*from);
+  const auto before = machine.list(later.id.value_or(kNewest), 1);
+  ORTVET_TRY(before);
+  if (before->empty()) return fail("there is no earlier snapshot to compare with").with_status(404);
+  return machine.named(std::to_string(before->front().id));
 }
 
 }  // namespace
 
-Response post_scan(const Request& /*request*/, Service& service) {
-  const auto outcome = service.monitor.rescan();
-  if (const auto* wait = std::get_if<std::chrono::seconds>(&outcome)) {
-    Response response = problem(429, "too many scans were asked for; reports stay current without them");
-    response.headers["Retry-After"] = std::to_string(wait->count());
-    return response;
-  }
-  const auto& observation = std::get<Monitor::Answer>(outcome);
-  if (!observation) return still_scanning();
-  const auto& stored = observation->stored;
-  return json_response({{"snapshot", stored ? Json(stored->id) : Json()},
-                        {"changed", stored ? Json(stored->is_new) : Json()},
-                        {"probed_at", observation->scan.snapshot.probed_at}});
-}
-
-Response get_snapshots(const Request& request, Service& service) {
+Result<Response> get_snapshots(const Request& request, Service& service) {
+  const auto machine = Watched::of(request, service);
+  ORTVET_TRY(machine);
   const auto cursor = request.value("cursor");
-  const auto before = cursor ? parse_int(*cursor) : std::numeric_limits<std::int64_t>::max();
-  const std::int64_t limit =
-      parse_int(request.value("limit").value_or(std::to_string(kDefaultPage))).value_or(0);
-  if (!before) return problem(400, "'cursor' must be the 'next' of an earlier answer");
-  if (limit < 1 || limit > kLargestPage)
-    return problem(400, fmt::format("'limit' must be from 1 to {}", kLargestPage));
-  auto entries = service.history.list(*before, limit + 1);
-  if (!entries) return store_failed(entries.error());
-  const bool more = std::ssize(*entries) > limit;
-  if (more) entries->pop_back();
-  return json_response(
-      {{"items", encode(*entries)}, {"next", more ? Json(std::to_string(entries->back().id)) : Json()}});
-}
-
-Response get_snapshot(const Request& request, Service& service) {
-  if (request.argument == "latest") {
-    const Monitor::Answer observation = service.monitor.current();
-    return observation ? Response{200, "application/json", to_json(observation->scan.snapshot) + "\n"}
-                       : still_scanning();
+  const auto before = cursor ? parse_int(*cursor) : kNewest;
+  if (!before) return fail("'cursor' must be the 'next' of an earlier answer");
+  const auto size = page_size(request);
+  ORTVET_TRY(size);
+  const auto entries = (*machine)->list(*before, *size + 1);
+  ORTVET_TRY(entries);
+  Listing<TimelineEntry> page;
+  for (std::size_t i = 0; i < entries->size() && std::ssize(page.items) < *size; ++i) {
+    const HistoryEntry* earlier = i + 1 < entries->size() ? &(*entries)[i + 1] : nullptr;
+    page.items.push_back(service.timeline.describe((*entries)[i], earlier, **machine, service.knowledge));
   }
-  const auto document = service.history.document(parse_int(request.argument).value_or(0));
-  if (!document) return store_failed(document.error());
-  const std::optional<std::string>& text = *document;
-  if (!text)
-    return problem(
-        404, "there is no snapshot with that id; /api/v1/snapshots lists them, and 'latest' is the newest");
-  return {200, "application/json", *text + "\n"};
+  if (page.items.size() < entries->size()) page.next = std::to_string(page.items.back().id);
+  return json_answer(page);
 }
 
-Response get_health(const Request& /*request*/, Service& service) {
-  return json_response({{"status", "ok"}, {"history", service.monitor.store_problem() ? "failing" : "ok"}});
+Result<Response> get_snapshot(const Request& request, Service& service) {
+  const auto machine = Watched::of(request, service);
+  ORTVET_TRY(machine);
+  const std::string name = request.argument("id");
+  const auto sight = (*machine)->named(name);
+  if (request.flag("anonymous")) {
+    ORTVET_TRY(sight);
+    return Response{200, "application/json", to_json(anonymous(*sight->snapshot, service.knowledge)) + "\n"};
+  }
+  if (sight && service.monitor != nullptr && name == "latest")
+    return Response{200, "application/json", to_json(*sight->snapshot) + "\n"};
+  // What is stored may have fields, or a schema, that this version cannot read.
+  if (!sight && sight.error().http_status != 409) return sight.error();
+  const auto id = name == "latest" ? (*machine)->current().value_or({}).id : parse_int(name);
+  const auto text = (*machine)->past_document(id.value_or(0));
+  ORTVET_TRY(text);
+  return Response{200, "application/json", *text + "\n"};
+}
+
+Result<Response> answer_diff(const Request& request, Service& service) {
+  const auto machine = Watched::of(request, service);
+  ORTVET_TRY(machine);
+  const auto asked = read_asked(request, service);
+  ORTVET_TRY(asked);
+  const auto to = (*machine)->named(request.value("to").value_or("latest"));
+  ORTVET_TRY(to);
+  const auto from = earlier_side(request, **machine, *to);
+  ORTVET_TRY(from);
+  const auto goal = parse_goal_for_both(asked->words, service.knowledge, from->snapshot->facts,
+                                        to->snapshot->facts, asked->parts);
+  ORTVET_TRY(goal);
+  Diff diff = compare(*from->snapshot, *to->snapshot, *goal, service.knowledge);
+  diff.from.snapshot = from->id;
+  diff.to.snapshot = to->id;
+  return rendered(request, diff);
 }
 
 }  // namespace ortvet

@@ -1,7 +1,10 @@
 #include "http/message.h"
 
 #include <charconv>
-#include <nlohmann/json.hpp>
+
+#include "core/json_codec.h"
+#include "http/answers.h"
+#include "http/route.h"
 
 namespace ortvet {
 namespace {
@@ -41,15 +44,33 @@ std::optional<std::string> Request::value(const std::string& parameter) const {
   return found == query.end() ? std::nullopt : std::optional(found->second);
 }
 
-Result<bool> Request::flag(const std::string& parameter) const {
-  const std::string text = value(parameter).value_or("false");
-  const auto truth = text.empty() ? true : parse_bool(text);
-  if (!truth) return fail("'{}' must be true or false", parameter);
-  return *truth;
+std::string Request::argument(const std::string& name) const {
+  const auto found = arguments.find(name);
+  return found == arguments.end() ? "" : found->second;
 }
 
-bool Request::has_plain_body() const {
-  return !lower(header("content-type")).starts_with("multipart/") && !headers.contains("content-encoding");
+bool Request::flag(const std::string& parameter) const {
+  return parse_bool(value(parameter).value_or("false")).value_or(true);
+}
+
+Result<> Request::stream_body(const std::function<Result<>(std::string_view)>& take) const {
+  std::int64_t size = 0;
+  Result<> taken;
+  const bool whole = !read_body || read_body([&](std::string_view bytes) {
+    size += std::ssize(bytes);
+    taken = size > route->body.largest ? too_large(route->body.what, route->body.largest) : take(bytes);
+    return static_cast<bool>(taken);
+  });
+  return whole || !taken ? taken : fail("the body ended before it was complete");
+}
+
+Result<std::string> Request::whole_body() const {
+  std::string body;
+  ORTVET_TRY(stream_body([&](std::string_view bytes) {
+    body += bytes;
+    return Result<>();
+  }));
+  return body;
 }
 
 Query parse_query(std::string_view text) {
@@ -65,17 +86,38 @@ Query parse_query(std::string_view text) {
 Response json_response(const Json& json) { return {200, "application/json", dump_json(json, true) + "\n"}; }
 
 Response problem(int status, const std::string& detail) {
-  static const std::map<int, std::string> kTitles{
-      {400, "Bad Request"},         {401, "Unauthorized"},           {403, "Forbidden"},
-      {404, "Not Found"},           {405, "Method Not Allowed"},     {413, "Content Too Large"},
-      {414, "URI Too Long"},        {415, "Unsupported Media Type"}, {416, "Range Not Satisfiable"},
-      {429, "Too Many Requests"},   {500, "Internal Server Error"},  {503, "Service Unavailable"},
-      {507, "Insufficient Storage"}};
-  const Json document{{"type", "about:blank"},
-                      {"title", kTitles.contains(status) ? kTitles.at(status) : "Error"},
-                      {"status", status},
-                      {"detail", printable(detail)}};
-  return {status, "application/problem+json", dump_json(document, true) + "\n"};
+  static const std::map<int, std::string> kTitles{{400, "Bad Request"},
+                                                  {401, "Unauthorized"},
+                                                  {403, "Forbidden"},
+                                                  {404, "Not Found"},
+                                                  {405, "Method Not Allowed"},
+                                                  {409, "Conflict"},
+                                                  {413, "Content Too Large"},
+                                                  {414, "URI Too Long"},
+                                                  {415, "Unsupported Media Type"},
+                                                  {416, "Range Not Satisfiable"},
+                                                  {429, "Too Many Requests"},
+                                                  {500, "Internal Server Error"},
+                                                  {503, "Service Unavailable"},
+                                                  {507, "Insufficient Storage"}};
+  const Problem document{.title = kTitles.contains(status) ? kTitles.at(status) : "Error",
+                         .status = status,
+                         .detail = printable(detail)};
+  Response response{status, "application/problem+json", dump_json(encode(document), true) + "\n"};
+  if (status == 401) response.headers["WWW-Authenticate"] = "Bearer";
+  if (status == 429 || status == 503) response.headers["Retry-After"] = "5";
+  return response;
+}
+
+Response problem(const Error& error) {
+  return problem(error.http_status != 0 ? error.http_status : 400, error.message);
+}
+
+Error too_large(const std::string& what, std::int64_t limit) {
+  constexpr std::int64_t kKiB = 1024;
+  const bool small = limit < kKiB * kKiB;
+  return fail("{} is over {} {}", what, small ? limit / kKiB : limit / kKiB / kKiB, small ? "KiB" : "MiB")
+      .with_status(413);
 }
 
 }  // namespace ortvet

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/json_text.h"
+#include "ortvet/caller.h"
 #include "ortvet/result.h"
 #include "ortvet/strings.h"
 
@@ -13,6 +14,8 @@ namespace ortvet {
 
 /// 2 GiB, which is all that protobuf can read.
 inline constexpr std::int64_t kLargestBody = 0x8000'0000;
+
+struct Route;
 
 using Query = std::multimap<std::string, std::string>;
 
@@ -22,18 +25,26 @@ struct Request {
   Query query;
   /// By lower-case name.
   std::map<std::string, std::string> headers;
-  /// What stood for the {placeholder} in the route's path.
-  std::string argument;
   /// Hands the body over piece by piece, until the taker says false. True if all of it was taken.
   std::function<bool(const std::function<bool(std::string_view)>&)> read_body;
 
+  // These are filled in when it is admitted.
+  const Route* route = nullptr;
+  /// What stood for each {placeholder} in the route's path.
+  std::map<std::string, std::string> arguments;
+  Caller caller;
+  std::string format;
+
   std::string header(const std::string& name) const;
+  std::string argument(const std::string& name) const;
   Strings values(const std::string& parameter) const;
   std::optional<std::string> value(const std::string& parameter) const;
   /// False if it is absent, and true if it has no value.
-  Result<bool> flag(const std::string& parameter) const;
-  /// It is neither a form nor compressed.
-  bool has_plain_body() const;
+  bool flag(const std::string& parameter) const;
+
+  // Both hold the body to its route's limit.
+  Result<> stream_body(const std::function<Result<>(std::string_view)>& take) const;
+  Result<std::string> whole_body() const;
 };
 
 struct Response {
@@ -50,5 +61,8 @@ Response json_response(const Json& json);
 
 /// An RFC 9457 problem document.
 Response problem(int status, const std::string& detail);
+Response problem(const Error& error);
+
+Error too_large(const std::string& what, std::int64_t limit);
 
 }  // namespace ortvet

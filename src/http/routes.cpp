@@ -1,111 +1,271 @@
 #include "http/routes.h"
 
+#include "core/json_schema.h"
 #include "http/handlers.h"
+#include "render/prometheus.h"
+#include "render/render.h"
 
 namespace ortvet {
 namespace {
 
-struct Parameter {
-  std::string name;
-  bool repeatable = false;
-};
+using Routes = std::vector<Route>;
+using Type = Parameter::Type;
 
-struct Route {
-  Strings methods;
-  /// It may end in one {placeholder}.
-  std::string path;
-  Response (*handle)(const Request&, Service&);
-  std::vector<Parameter> parameters;
-  /// It needs no token, so it must tell nothing about the machine.
-  bool is_public = false;
-  /// Judges a POST by its head, before its body is sent.
-  std::optional<Response> (*refuse_body)(const Request&, const Service&) = refuse_model;
-};
+constexpr std::int64_t kBytesPerMiB = std::int64_t{1024} * 1024;
+constexpr std::int64_t kLargestSnapshot = 8 * kBytesPerMiB;
 
-const std::vector<Route>& routes() {
-  static const std::vector<Parameter> kGoal{{"require", true}, {"install", true}, {"build"},
-                                            {"ort-version"},   {"ignore", true},  {"strict"},
-                                            {"environment"},   {"format"}};
-  static const std::vector<Route> kRoutes{
-      {{"GET"}, "/", get_page, {}, true},
-      {{"GET"}, "/assets/{name}", get_page, {}, true},
-      {{"GET"}, "/healthz", get_health, {}, true},
-      {{"GET", "POST"}, "/api/v1/report", answer_report, kGoal},
-      {{"GET", "POST"}, "/api/v1/gate", answer_gate, kGoal},
-      {{"POST"},
-       "/api/v1/explain",
-       post_explain,
-       {{"no-probe"}, {"environment"}, {"format"}},
-       false,
-       refuse_log},
-      {{"POST"}, "/api/v1/scans", post_scan},
-      {{"GET"}, "/api/v1/snapshots", get_snapshots, {{"cursor"}, {"limit"}}},
-      {{"GET"}, "/api/v1/snapshots/{id}", get_snapshot},
-      {{"GET"}, "/api/v1/findings", get_findings},
-  };
-  return kRoutes;
+template <class T>
+std::vector<T> operator+(std::vector<T> items, const std::vector<T>& more) {
+  items.insert(items.end(), more.begin(), more.end());
+  return items;
 }
 
-const Route* route_for(Request& request) {
-  for (const Route& route : routes()) {
-    const auto brace = route.path.find('{');
-    if (brace == std::string::npos && request.path == route.path) return &route;
-    if (brace != std::string::npos && request.path.size() > brace &&
-        request.path.starts_with(route.path.substr(0, brace))) {
-      request.argument = request.path.substr(brace);
-      return &route;
-    }
+std::vector<Role> readers() { return {Role::admin, Role::reader}; }
+
+template <class Answer>
+RouteAnswer in_every_format(bool is_gate = false) {
+  return {schema_of<Answer>, format_names<Answer>(), "", is_gate};
+}
+
+Json any_object(Json& /*named*/) { return {{"type", "object"}}; }
+
+/// Its fields depend on the version that took it.
+Json snapshot_schema(Json& /*named*/) {
+  return {{"type", "object"},
+          {"description", "As `ortvet snapshot` prints it"},
+          {"required", {"schema", "facts"}}};
+}
+
+Parameters goal_parameters() {
+  return {
+      {"require", "Providers, training, ortmodule, dlpack or CPU features, separated by commas", Type::texts},
+      {"install", "A requirement that must install from wheels, and work with what is there", Type::texts},
+      {"build", "The flags of a source build that must be able to succeed"},
+      {"ort-version", "The release that `build` is for"},
+      {"profile", "A goal that the settings name"},
+      {"ignore", "The id of a finding to silence", Type::texts},
+      {"strict", "Count warnings as errors", Type::flag}};
+}
+
+Parameter environment_parameter() { return {"environment", "An environment's id or path, `all`, or `any`"}; }
+
+Parameters page_parameters() {
+  return {{"limit", "How many items, up to 1000", Type::number}, {"cursor", "The `next` of the page before"}};
+}
+
+/// The route, and the same as a POST whose body is a model.
+Routes also_with_model(const Route& route) {
+  Route post = route;
+  post.method = "POST";
+  post.summary += ", with a model that must load";
+  post.body = {"the model", "application/octet-stream", kLargestBody};
+  return {route, post};
+}
+
+Routes server_routes() {
+  return {{"GET", "/", get_page, "The dashboard", {}, {.media_type = "text/html"}},
+          {"GET", "/assets/{name}", get_page, "A file of the dashboard", {}, {.media_type = "*/*"}},
+          {"GET", "/healthz", get_health, "Whether the server lives", {}, {schema_of<Health>}},
+          {"GET",
+           "/api/v1/about",
+           get_about,
+           "What this server is, and the words that it takes",
+           readers(),
+           {schema_of<About>}},
+          {"GET",
+           "/api/v1/findings",
+           get_findings,
+           "The catalogue of findings",
+           readers(),
+           {schema_of<Listing<CatalogueEntry>>}},
+          {"GET", "/api/v1/openapi.json", get_openapi, "This document", readers(), {any_object}}};
+}
+
+/// Those about one machine, below `base`.
+Routes machine_routes(const std::string& base) {
+  const Parameter anonymous{"anonymous", "Leave out user names, host names and serial numbers", Type::flag};
+  const Parameter to{"to", "The later snapshot's id; the latest by default"};
+  const Parameters asking = goal_parameters() + Parameters{environment_parameter(), anonymous};
+  return also_with_model({"GET", base + "/report", answer_report, "The report for a goal", readers(),
+                          in_every_format<Report>(),
+                          asking + Parameters{{"snapshot", "The id of a past snapshot to judge instead"}}}) +
+         also_with_model({"GET", base + "/gate", answer_report, "The report, with the verdict as its status",
+                          readers(), in_every_format<Report>(true), asking}) +
+         Routes{{"POST",
+                 base + "/explain",
+                 post_explain,
+                 "The cause in an error log",
+                 readers(),
+                 in_every_format<Report>(),
+                 {{"no-probe", "Go by the log alone", Type::flag}, environment_parameter()},
+                 {"the log", "application/octet-stream", 512 * kBytesPerMiB}},
+                {"GET",
+                 base + "/snapshots",
+                 get_snapshots,
+                 "The history, newest first",
+                 readers(),
+                 {schema_of<Listing<TimelineEntry>>},
+                 page_parameters()},
+                {"GET",
+                 base + "/snapshots/{id}",
+                 get_snapshot,
+                 "One snapshot, by its id or as `latest`",
+                 readers(),
+                 {snapshot_schema},
+                 {anonymous}},
+                {"GET", base + "/diff", answer_diff, "What changed between two snapshots, and what it caused",
+                 readers(), in_every_format<Diff>(),
+                 Parameters{{"from", "The earlier snapshot's id; the one before `to` by default"}, to} +
+                     goal_parameters()},
+                {"POST",
+                 base + "/diff",
+                 answer_diff,
+                 "How this machine differs from another's snapshot",
+                 readers(),
+                 in_every_format<Diff>(),
+                 Parameters{to} + goal_parameters(),
+                 {"the snapshot", "application/json", kLargestSnapshot, snapshot_schema}}};
+}
+
+Routes fleet_routes() {
+  const Parameter label{"label", "KEY=VALUE: only the devices that have it", Type::texts};
+  const Parameters asking = goal_parameters() + Parameters{environment_parameter(), label};
+  const Parameters judging =
+      asking +
+      Parameters{{"at-least", "How many devices must meet the goal, or a share such as 95%; all by default"}};
+  const Parameters listing =
+      asking + page_parameters() +
+      Parameters{{"q", "A part of the name, the id or a label"},
+                 {"status", "Only those with this verdict", Type::text, split(value_names(Status{}), ",")},
+                 {"cause", "Only those with this finding"},
+                 {"provider", "Only those with a finding about this provider"},
+                 {"revoked", "The revoked devices instead", Type::flag}};
+  return also_with_model({"GET", "/api/v1/fleet", answer_fleet_question,
+                          "A goal against every device, grouped by cause", readers(),
+                          in_every_format<FleetReport>(), judging}) +
+         also_with_model({"GET", "/api/v1/fleet/gate", answer_fleet_question,
+                          "The fleet's answer, with the verdict as its status", readers(),
+                          in_every_format<FleetReport>(true), judging}) +
+         also_with_model({"GET",
+                          "/api/v1/devices",
+                          answer_devices,
+                          "The devices by name, each with its verdict",
+                          readers(),
+                          {schema_of<Listing<DeviceSummary>>, {"json", "csv"}},
+                          listing}) +
+         Routes{{"GET",
+                 "/api/v1/regressions",
+                 get_regressions,
+                 "Recent changes for the worse, newest first",
+                 readers(),
+                 {schema_of<Listing<Regression>>},
+                 {page_parameters().front(), label}},
+                {"GET",
+                 "/metrics",
+                 get_hub_metrics,
+                 "Metrics for Prometheus",
+                 readers(),
+                 {.media_type = kPrometheusMediaType}}};
+}
+
+Json enrolment_schema(Json& named) {
+  Json schema = schema_of<Enrolment>(named);
+  named["Enrolment"]["required"] = {"name"};
+  return schema;
+}
+
+Json heartbeat_schema(Json& named) {
+  Json schema = schema_of<Envelope>(named);
+  named["Envelope"]["required"] = {"sequence", "nonce", "name", "interval"};
+  return schema;
+}
+
+Json delivery_schema(Json& named) {
+  const Json with_snapshot{
+      {"type", "object"}, {"required", {"snapshot"}}, {"properties", {{"snapshot", snapshot_schema(named)}}}};
+  return {{"allOf", Json::array({heartbeat_schema(named), with_snapshot})}};
+}
+
+Routes membership_routes(const std::string& device) {
+  constexpr std::int64_t kSmallBody = kBytesPerMiB / 16;
+  return {{"POST",
+           device + "/heartbeats",
+           post_heartbeat,
+           "Say that the last snapshot still holds",
+           {Role::device},
+           {schema_of<Receipt>},
+           {},
+           {"the heartbeat", "application/json", kSmallBody, heartbeat_schema}},
+          {"POST",
+           device + "/snapshots",
+           post_device_snapshot,
+           "Deliver a snapshot",
+           {Role::device},
+           {schema_of<Receipt>},
+           {},
+           {"the snapshot", "application/json", kLargestSnapshot, delivery_schema}},
+          {"POST",
+           "/api/v1/enroll",
+           post_enrolment,
+           "Trade the join token for a device's own credential",
+           {Role::join},
+           {schema_of<Enrolled>},
+           {},
+           {"the enrolment", "application/json", kSmallBody, enrolment_schema}},
+          {"GET", device, get_device, "One device", readers(), {schema_of<DeviceSummary>}},
+          {"DELETE",
+           device,
+           delete_device,
+           "Revoke a device",
+           {Role::admin},
+           {schema_of<DeviceSummary>},
+           {{"forget", "Delete it and its history, too", Type::flag}}},
+          {"POST",
+           "/api/v1/tokens/{role}",
+           post_token,
+           "Replace the `join` or the `read` token",
+           {Role::admin},
+           {schema_of<NewToken>}}};
+}
+
+Routes with_format_parameters(Routes routes) {
+  for (Route& route : routes) {
+    if (!route.answer.formats.empty())
+      route.parameters.push_back({"format", "The form of the answer; the Accept header works too", Type::text,
+                                  route.answer.formats});
   }
-  return nullptr;
-}
-
-Result<> check_parameters(const Request& request, const Route& route) {
-  Strings names;
-  for (const Parameter& parameter : route.parameters) names.push_back(parameter.name);
-  for (const auto& [name, value] : request.query) {
-    const Parameter* known = find_by(route.parameters, &Parameter::name, name);
-    if (known == nullptr) {
-      const std::string hint = did_you_mean(name, names);
-      return fail(
-          "unknown parameter '{}'{}", name,
-          !hint.empty() ? hint : "; this route takes " + (names.empty() ? "none" : prose_list(names)));
-    }
-    if (!known->repeatable && request.query.count(name) > 1)
-      return fail("'{}' is given more than once", name);
-  }
-  return {};
-}
-
-Response not_found(const Request& request) {
-  Strings paths;
-  for (const Route& route : routes()) paths.push_back(route.path);
-  return problem(404, "there is no such route" + did_you_mean(request.path, paths));
+  return routes;
 }
 
 }  // namespace
 
-std::optional<Response> refusal(Request& request, const Service& service) {
-  const Route* route = route_for(request);
-  if (auto refused = service.access.refusal(request, route != nullptr && route->is_public)) return refused;
-  if (route == nullptr) return not_found(request);
-  if (!is_in(request.method == "HEAD" ? "GET" : request.method, route->methods)) {
-    Response response =
-        problem(405, fmt::format("{} takes {}", route->path, prose_list(route->methods, "or")));
-    response.headers["Allow"] = join(route->methods, ", ");
-    return response;
-  }
-  if (const auto checked = check_parameters(request, *route); !checked)
-    return problem(400, checked.error().message);
-  // A model that came with a GET would otherwise pass unread.
-  const bool has_body = parse_int(request.header("content-length")).value_or(0) > 0 ||
-                        request.headers.contains("transfer-encoding");
-  if (request.method != "POST" && has_body) return problem(400, "only a POST may have a body");
-  return request.method == "POST" ? route->refuse_body(request, service) : std::nullopt;
+std::vector<Route> daemon_routes() {
+  return with_format_parameters(server_routes() + machine_routes("/api/v1") +
+                                Routes{{"POST",
+                                        "/api/v1/scans",
+                                        post_scan,
+                                        "Probe now; concurrent callers share one scan",
+                                        {Role::admin},
+                                        {schema_of<ScanResult>}},
+                                       {"GET",
+                                        "/api/v1/scans",
+                                        get_scan,
+                                        "How far the running scan has come",
+                                        readers(),
+                                        {schema_of<ScanProgress>}},
+                                       {"GET",
+                                        "/metrics",
+                                        get_daemon_metrics,
+                                        "Metrics for Prometheus",
+                                        readers(),
+                                        {.media_type = kPrometheusMediaType}}});
 }
 
-Response respond(Request request, Service& service) {
-  if (auto refused = refusal(request, service)) return *std::move(refused);
-  return route_for(request)->handle(request, service);
+std::vector<Route> hub_routes() {
+  const std::string device = "/api/v1/devices/{device}";
+  // What agents send comes first, as routes are tried in turn.
+  return with_format_parameters(membership_routes(device) + server_routes() + fleet_routes() +
+                                machine_routes(device));
 }
 
 }  // namespace ortvet

@@ -2,10 +2,12 @@
 
 // The library's default of 5 refuses connections in any burst.
 #define CPPHTTPLIB_LISTEN_BACKLOG 1024
+#define CPPHTTPLIB_OPENSSL_SUPPORT
 #include <httplib.h>
 #include <spdlog/spdlog.h>
 
 #include "platform/clock.h"
+#include "platform/files.h"
 
 namespace ortvet {
 namespace {
@@ -16,6 +18,13 @@ constexpr std::size_t kMostThreads = 512;
 constexpr time_t kKeepAliveSeconds = 2;
 constexpr time_t kStallSeconds = 5;
 constexpr int kDeepestPath = 6;
+constexpr std::size_t kLongestLoggedPath = 200;
+
+/// Of those in Server::start. A POST that fits none would be read into memory whole.
+bool fits_a_pattern(const std::string& path) {
+  return path.starts_with('/') && !path.ends_with('/') && !contains(path, "//") &&
+         std::ranges::count(path, '/') <= kDeepestPath;
+}
 
 Request request_from(const httplib::Request& raw) {
   const auto mark = raw.target.find('?');
@@ -37,7 +46,7 @@ void write(Response response, httplib::Response& raw) {
 
 Response guarded(const Server::Handlers& handlers, Request request) {
   const auto began = Clock::now();
-  const std::string line = printable(request.method + " " + request.path);
+  const std::string line = printable(request.method + " " + request.path.substr(0, kLongestLoggedPath));
   try {
     Response response = handlers.respond(std::move(request));
     spdlog::debug("{} {} in {} ms", line, response.status, milliseconds_since(began));
@@ -50,7 +59,22 @@ Response guarded(const Server::Handlers& handlers, Request request) {
 
 }  // namespace
 
-Server::Server() : server_(std::make_unique<httplib::Server>()) {
+Result<std::unique_ptr<Server>> Server::make(const std::string& certificate, const std::string& key) {
+  if (certificate.empty() != key.empty()) return fail("--tls-cert and --tls-key go together");
+  if (certificate.empty()) return std::make_unique<Server>(std::make_unique<httplib::Server>());
+  ORTVET_TRY(read_head(certificate));
+  ORTVET_TRY(read_head(key));
+  // With no password, OpenSSL would ask for one on the terminal.
+  auto server = std::make_unique<httplib::SSLServer>(certificate.c_str(), key.c_str(), nullptr, nullptr, " ");
+  if (!server->is_valid())
+    return fail(
+        "cannot use the certificate {} with the key {}: both must be PEM, the key without a password, and "
+        "they must match",
+        certificate, key);
+  return std::make_unique<Server>(std::move(server));
+}
+
+Server::Server(std::unique_ptr<httplib::Server> server) : server_(std::move(server)) {
   // The default, SO_REUSEPORT, would let two daemons share a port in silence.
   server_->set_socket_options([](socket_t socket) {
     const int yes = 1;
@@ -102,7 +126,7 @@ void Server::start(const Handlers& handlers, std::function<void()> on_failure) {
       });
   // Our own table does all routing. The library's would match long paths against regular expressions.
   server_->set_pre_routing_handler([handlers](const httplib::Request& request, httplib::Response& raw) {
-    if (request.method == "POST" && !handlers.refuse(request_from(request))) return Routed::Unhandled;
+    if (request.method == "POST" && fits_a_pattern(request.path)) return Routed::Unhandled;
     write(guarded(handlers, request_from(request)), raw);
     return Routed::Handled;
   });

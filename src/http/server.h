@@ -17,12 +17,14 @@ namespace ortvet {
 class Server {
  public:
   struct Handlers {
-    /// Asked first, where the client waits for leave to send its body.
+    /// AskedGoal first, where the client waits for leave to send its body.
     std::function<std::optional<Response>(Request)> refuse;
     std::function<Response(Request)> respond;
   };
 
-  Server();
+  /// With a certificate and its key, as PEM files, it speaks TLS.
+  static Result<std::unique_ptr<Server>> make(const std::string& certificate, const std::string& key);
+  explicit Server(std::unique_ptr<httplib::Server> server);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();

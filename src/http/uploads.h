@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <variant>
 
 #include "http/message.h"
 #include "knowledge/knowledge.h"
@@ -11,13 +10,14 @@ namespace ortvet {
 
 class Uploads {
  public:
-  Uploads(std::string folder, std::int64_t quota) : folder_(std::move(folder)), quota_(quota) {}
+  Uploads(std::string folder, std::int64_t quota_mib)
+      : folder_(std::move(folder)), quota_(quota_mib * 1024 * 1024) {}
 
-  /// The answer to a request whose headers already show that its body cannot be taken.
-  std::optional<Response> refusal(const Request& request) const;
+  /// Whether a model of this size could ever be taken.
+  Result<> admits(std::int64_t size) const;
 
-  /// The summary of the model in the body, or the answer that says why there is none.
-  std::variant<Model, Response> receive(const Request& request, const Knowledge& knowledge);
+  /// The summary of the model in the body.
+  Result<Model> receive(const Request& request, const Knowledge& knowledge);
 
  private:
   std::string folder_;

@@ -1,5 +1,7 @@
 #include "knowledge/operators.h"
 
+#include <fmt/format.h>
+
 namespace ortvet {
 namespace {
 
@@ -81,15 +83,32 @@ void Operators::infer_outputs(OperatorUse& use) const {
   }
 }
 
-std::optional<Kernels> Operators::kernels_of(const Version& runtime) const {
-  if (runtime.part(0) != newest_.part(0) || runtime.part(1) > newest_.part(1)) return std::nullopt;
-  const std::int64_t minor = std::max(runtime.part(1), oldest_.part(1));
-  Kernels kernels;
-  for (const std::string& line : kernel_lines_) {
-    if (parse_int(text_after(line, "", "-")) <= minor && minor <= parse_int(text_after(line, "-", " ")))
-      kernels.add(text_after(line, " ", ""));
-  }
+std::shared_ptr<const Kernels> Operators::parsed_once(const std::string& key,
+                                                      const std::function<Kernels()>& parse) const {
+  constexpr std::size_t kMostLists = 64;
+  const std::scoped_lock lock(parsed_->mutex);
+  if (parsed_->kernels.size() >= kMostLists) parsed_->kernels.clear();
+  auto& kernels = parsed_->kernels[key];
+  if (kernels == nullptr) kernels = std::make_shared<const Kernels>(parse());
   return kernels;
+}
+
+std::shared_ptr<const Kernels> Operators::kernels_of(const Version& runtime) const {
+  if (runtime.part(0) != newest_.part(0) || runtime.part(1) > newest_.part(1)) return nullptr;
+  const std::int64_t minor = std::max(runtime.part(1), oldest_.part(1));
+  return parsed_once(fmt::format("release {}", minor), [&] {
+    Kernels kernels;
+    for (const std::string& line : kernel_lines_) {
+      if (parse_int(text_after(line, "", "-")) <= minor && minor <= parse_int(text_after(line, "-", " ")))
+        kernels.add(text_after(line, " ", ""));
+    }
+    return kernels;
+  });
+}
+
+std::shared_ptr<const Kernels> Operators::kernels_in(const std::string& text) const {
+  // The mark keeps a snapshot from standing in for a release.
+  return parsed_once("list " + text, [&] { return Kernels(text); });
 }
 
 }  // namespace ortvet

@@ -2,8 +2,12 @@
 // format.
 #pragma once
 
+#include <functional>
 #include <map>
+#include <memory>
+#include <mutex>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "ortvet/fields.h"
@@ -71,7 +75,9 @@ class Operators {
   void infer_outputs(OperatorUse& use) const;
 
   /// Of the index's wheel. An older release than the table's gets its oldest, as kernels are only ever added.
-  std::optional<Kernels> kernels_of(const Version& runtime) const;
+  std::shared_ptr<const Kernels> kernels_of(const Version& runtime) const;
+  /// From a snapshot's list. Like those above, it is parsed once, since a fleet has few.
+  std::shared_ptr<const Kernels> kernels_in(const std::string& text) const;
   const Version& oldest_runtime() const { return oldest_; }
 
  private:
@@ -81,6 +87,15 @@ class Operators {
   Strings kernel_lines_;
   Version oldest_;
   Version newest_;
+
+  struct Parsed {
+    std::mutex mutex;
+    /// By their text, or by the number of their release.
+    std::unordered_map<std::string, std::shared_ptr<const Kernels>> kernels;
+  };
+  std::shared_ptr<const Kernels> parsed_once(const std::string& key,
+                                             const std::function<Kernels()>& parse) const;
+  std::shared_ptr<Parsed> parsed_ = std::make_shared<Parsed>();
 };
 
 }  // namespace ortvet

@@ -72,6 +72,9 @@ Result<> make_private_folder(const std::string& path);
 /// Replaces a file in one step with one that only this user can read.
 Result<> write_private_file(const std::string& path, std::string_view content);
 
+/// It is no error if there is none.
+Result<> remove_file(const std::string& path);
+
 /// Creates the file if needed and locks it while the descriptor lives. The code is EWOULDBLOCK if it is
 /// taken.
 Result<Descriptor> lock_file(const std::string& path);

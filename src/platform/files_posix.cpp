@@ -198,6 +198,10 @@ Result<> write_private_file(const std::string& path, std::string_view content) {
   return {};
 }
 
+Result<> remove_file(const std::string& path) {
+  return unlink(path.c_str()) == 0 || errno == ENOENT ? Result<>() : system_error("cannot remove " + path);
+}
+
 Result<Descriptor> lock_file(const std::string& path) {
   Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR));
   if (!file || flock(file.get(), LOCK_EX | LOCK_NB) != 0) return system_error("cannot write " + path);

@@ -25,8 +25,7 @@ class Writer {
   std::string write() {
     write_verdict();
     for (const Finding& finding : report_.findings) {
-      if (!is_bystander(find_by(report_.environments, &EnvironmentVerdict::id, finding.environment)))
-        write_finding(finding);
+      if (!is_bystander(environment_of(report_, finding.environment))) write_finding(finding);
     }
     write_plan();
     write_facts(report_, page_);
@@ -40,7 +39,7 @@ class Writer {
   }
 
   std::string place_of(const std::optional<std::string>& id) const {
-    const auto* environment = find_by(report_.environments, &EnvironmentVerdict::id, id);
+    const auto* environment = environment_of(report_, id);
     return environment != nullptr && report_.environments.size() > 1 ? "in " + environment->path : "";
   }
 
@@ -58,13 +57,8 @@ class Writer {
     if (finding.log)
       page_.row("    line", Ink::faint, kTextIndent,
                 fmt::format("{}: {}", finding.log->number, finding.log->text));
-    if (const auto& answer = finding.confirmation) {
-      page_.row("    here", Ink::faint, kTextIndent,
-                answer == Confirmation::confirmed ? "Confirmed on this machine."
-                : answer == Confirmation::contradicted
-                    ? "Contradicted: it is cured, or the log is from elsewhere."
-                    : "Not checkable on this machine.");
-    }
+    if (finding.confirmation)
+      page_.row("    here", Ink::faint, kTextIndent, confirmation_sentence(*finding.confirmation));
     if (finding.severity != Severity::info || finding.id == "log.unrecognised") {
       for (const std::string& line : finding.evidence)
         page_.row("       -", Ink::faint, kTextIndent, line, Ink::faint);
@@ -84,16 +78,8 @@ class Writer {
     }
   }
 
-  /// With one problem in each environment, the plan would only repeat the first fixes.
   void write_plan() {
-    const auto is_new = [&](const Step& step) {
-      const Finding* finding = find_by(report_.findings, &Finding::id, step.resolves.front());
-      const bool is_first_fix =
-          finding != nullptr && !finding->fixes.empty() && finding->fixes.front().commands == step.commands;
-      return step.resolves.size() > 1 || (!is_first_fix && report_.environments.size() <= 1) ||
-             std::ranges::count(report_.plan, step.environment, &Step::environment) > 1;
-    };
-    if (std::ranges::none_of(report_.plan, is_new)) return;
+    if (!plan_adds_something(report_)) return;
     page_.gap();
     page_.paragraph(0, "To mend it all at once", Ink::bold);
     write_steps(false);

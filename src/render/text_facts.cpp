@@ -84,19 +84,12 @@ class FactWriter {
     }
     if (const auto& runtime = environment.runtime) {
       fact("runtime",
-           listed({runtime->distribution.value_or("onnxruntime") + " " + runtime->version,
-                   limits_text("reads up to", runtime->max_ir_version, runtime->max_opset),
+           listed({runtime->title(), limits_text("reads up to", runtime->max_ir_version, runtime->max_opset),
                    runtime->training == true ? "training" : "", runtime->dlpack == true ? "DLPack" : ""}));
     }
     if (const auto& onnx = environment.onnx)
       fact("onnx", listed({onnx->version, limits_text("writes", onnx->ir_version, onnx->opset)}));
-    Strings providers;
-    for (const ProviderVerdict& provider : environment.providers) {
-      const auto& detail = provider.stage ? provider.stage : provider.device;
-      providers.push_back(fmt::format("{} {}{}", replace_all(provider.name, "ExecutionProvider", ""),
-                                      name_of(provider.state), detail ? " (" + *detail + ")" : ""));
-    }
-    fact("providers", listed(providers));
+    fact("providers", provider_list(environment));
     fact("may not use", listed(environment.denied_devices));
     Strings context{environment.context.user.empty()
                         ? ""

@@ -1,1 +1,11 @@
-ortvet_layer(store SOURCES history.cpp migrations.cpp sqlite.cpp USES platform LIBRARIES SQLite::SQLite3)
+ortvet_layer(store
+  SOURCES connections.cpp database.cpp fleet_ingest.cpp fleet_store.cpp history.cpp migrations.cpp outbox.cpp sqlite.cpp
+          token_store.cpp transfer.cpp
+  USES platform
+  LIBRARIES SQLite::SQLite3)
+if(LIBPQ_FOUND)
+  target_sources(ortvet_store PRIVATE postgres.cpp)
+  target_include_directories(ortvet_store SYSTEM PRIVATE ${LIBPQ_INCLUDE_DIRS})
+else()
+  target_sources(ortvet_store PRIVATE postgres_absent.cpp)
+endif()

@@ -7,11 +7,8 @@
 namespace ortvet {
 
 Result<std::unique_ptr<History>> History::open(const std::string& path, std::int64_t limit) {
-  auto database = Sqlite::open(path);
-  const Result<> ready = database ? migrate(*database) : database.error();
-  if (!ready)
-    return fail("cannot use the database {}: {}. Nothing in it was changed; --state names another folder",
-                path, ready.error().message);
+  auto database = open_migrated(path, Schema::machine);
+  ORTVET_TRY(database);
   return std::make_unique<History>(*std::move(database), limit);
 }
 
@@ -19,14 +16,14 @@ Result<> History::write_facts(const std::string& hash, const Facts& facts) {
   Json json = encode(facts);
   json.erase("bulk");
   ORTVET_TRY(
-      database_.query("INSERT OR IGNORE INTO facts (hash, json) VALUES (?, ?)", {hash, dump_json(json)}));
+      database_->query("INSERT OR IGNORE INTO facts (hash, json) VALUES (?, ?)", {hash, dump_json(json)}));
   for (const auto& [name, text] : facts.bulk) {
     // Hashed here, so that a snapshot cannot plant a text under another's name.
     const std::string own = sha256_hex(text);
-    ORTVET_TRY(database_.query("INSERT OR IGNORE INTO bulk (hash, text) VALUES (?, ?)", {own, text}));
+    ORTVET_TRY(database_->query("INSERT OR IGNORE INTO bulk (hash, text) VALUES (?, ?)", {own, text}));
     ORTVET_TRY(
-        database_.query("INSERT OR IGNORE INTO facts_bulk (facts_hash, name, bulk_hash) VALUES (?, ?, ?)",
-                        {hash, name, own}));
+        database_->query("INSERT OR IGNORE INTO facts_bulk (facts_hash, name, bulk_hash) VALUES (?, ?, ?)",
+                         {hash, name, own}));
   }
   return {};
 }
@@ -34,32 +31,32 @@ Result<> History::write_facts(const std::string& hash, const Facts& facts) {
 Result<History::Recorded> History::write(const Snapshot& snapshot) {
   const std::string hash = facts_hash(snapshot.facts);
   const std::string readings = dump_json(encode(snapshot.readings));
-  const auto same = database_.number(
+  const auto same = database_->number(
       "SELECT id FROM snapshots WHERE id = (SELECT max(id) FROM snapshots) AND facts_hash = ?", {hash});
   ORTVET_TRY(same);
   if (*same != 0) {
-    ORTVET_TRY(database_.query("UPDATE snapshots SET probed_at = ?, readings = ? WHERE id = ?",
-                               {snapshot.probed_at, readings, *same}));
+    ORTVET_TRY(database_->query("UPDATE snapshots SET probed_at = ?, readings = ? WHERE id = ?",
+                                {snapshot.probed_at, readings, *same}));
     return Recorded{*same, false};
   }
   ORTVET_TRY(write_facts(hash, snapshot.facts));
-  ORTVET_TRY(database_.query(
+  ORTVET_TRY(database_->query(
       "INSERT INTO snapshots (facts_hash, schema, ortvet, first_probed_at, probed_at, readings) VALUES (?, "
       "?, ?, ?, ?, ?)",
       {hash, snapshot.schema, snapshot.ortvet, snapshot.probed_at, snapshot.probed_at, readings}));
-  const auto id = database_.number("SELECT last_insert_rowid()");
+  const auto id = database_->number("SELECT last_insert_rowid()");
   ORTVET_TRY(id);
-  ORTVET_TRY(database_.query(
+  ORTVET_TRY(database_->query(
       "DELETE FROM snapshots WHERE id NOT IN (SELECT id FROM snapshots ORDER BY id DESC LIMIT ?)", {limit_}));
-  ORTVET_TRY(database_.query("DELETE FROM facts WHERE hash NOT IN (SELECT facts_hash FROM snapshots)"));
-  ORTVET_TRY(database_.query("DELETE FROM bulk WHERE hash NOT IN (SELECT bulk_hash FROM facts_bulk)"));
+  ORTVET_TRY(database_->query("DELETE FROM facts WHERE hash NOT IN (SELECT facts_hash FROM snapshots)"));
+  ORTVET_TRY(database_->query("DELETE FROM bulk WHERE hash NOT IN (SELECT bulk_hash FROM facts_bulk)"));
   return Recorded{*id, true};
 }
 
 Result<History::Recorded> History::record(const Snapshot& snapshot) {
   const std::scoped_lock lock(mutex_);
   Result<Recorded> recorded;
-  ORTVET_TRY(database_.transaction([&] {
+  ORTVET_TRY(database_->transaction([&] {
     recorded = write(snapshot);
     return recorded ? Result<>() : recorded.error();
   }));
@@ -68,7 +65,7 @@ Result<History::Recorded> History::record(const Snapshot& snapshot) {
 
 Result<std::vector<HistoryEntry>> History::list(std::int64_t before, std::int64_t count) {
   const std::scoped_lock lock(mutex_);
-  const auto rows = database_.query(
+  const auto rows = database_->query(
       "SELECT id, facts_hash, first_probed_at, probed_at FROM snapshots WHERE id < ? ORDER BY id DESC LIMIT "
       "?",
       {before, count});
@@ -80,7 +77,7 @@ Result<std::vector<HistoryEntry>> History::list(std::int64_t before, std::int64_
 
 Result<std::optional<std::string>> History::document(std::int64_t id) {
   const std::scoped_lock lock(mutex_);
-  const auto rows = database_.query(
+  const auto rows = database_->query(
       "SELECT schema, ortvet, probed_at, json, readings, hash FROM snapshots JOIN facts ON hash = facts_hash "
       "WHERE "
       "id = ?",
@@ -88,7 +85,7 @@ Result<std::optional<std::string>> History::document(std::int64_t id) {
   ORTVET_TRY(rows);
   if (rows->empty()) return std::optional<std::string>();
   const Strings& row = rows->front();
-  const auto bulk = database_.query(
+  const auto bulk = database_->query(
       "SELECT name, text FROM facts_bulk JOIN bulk ON hash = bulk_hash WHERE facts_hash = ? ORDER BY name",
       {row[5]});
   ORTVET_TRY(bulk);

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "ortvet/snapshot.h"
-#include "store/sqlite.h"
+#include "store/database.h"
 
 namespace ortvet {
 
@@ -15,7 +15,6 @@ struct HistoryEntry {
   std::string facts_hash;
   std::string first_probed_at;
   std::string probed_at;
-  ORTVET_FIELDS(id, facts_hash, first_probed_at, probed_at)
 };
 
 /// Safe to call from any thread.
@@ -23,7 +22,8 @@ class History {
  public:
   /// Keeps the newest `limit` snapshots.
   static Result<std::unique_ptr<History>> open(const std::string& path, std::int64_t limit);
-  History(Sqlite database, std::int64_t limit) : database_(std::move(database)), limit_(limit) {}
+  History(std::unique_ptr<Database> database, std::int64_t limit)
+      : database_(std::move(database)), limit_(limit) {}
 
   struct Recorded {
     std::int64_t id = 0;
@@ -43,7 +43,7 @@ class History {
   Result<Recorded> write(const Snapshot& snapshot);
 
   std::mutex mutex_;
-  Sqlite database_;
+  std::unique_ptr<Database> database_;
   std::int64_t limit_;
 };
 

@@ -5,11 +5,8 @@
 namespace ortvet {
 namespace {
 
-/// "ORTV".
-constexpr std::int64_t kApplicationId = 0x4F525456;
-
-/// Migration N is the Nth entry, and user_version counts those that have run. Append; never edit one.
-constexpr std::array kMigrations{
+// Migration N is the Nth entry. Append; never edit one.
+constexpr std::array kMachineMigrations{
     R"sql(
     CREATE TABLE facts (
       hash TEXT PRIMARY KEY,
@@ -36,31 +33,154 @@ constexpr std::array kMigrations{
     );
     CREATE INDEX snapshots_by_facts ON snapshots (facts_hash);
     )sql",
+    R"sql(
+    CREATE TABLE enrolments (
+      hub TEXT PRIMARY KEY,
+      credential TEXT NOT NULL,
+      device TEXT NOT NULL,
+      revoked INTEGER NOT NULL
+    );
+    CREATE TABLE outbox (
+      sequence INTEGER PRIMARY KEY AUTOINCREMENT,
+      nonce TEXT NOT NULL,
+      snapshot TEXT NOT NULL
+    );
+    CREATE TABLE last_queued (
+      facts_hash TEXT NOT NULL,
+      sequence INTEGER NOT NULL
+    );
+    )sql",
 };
 
-}  // namespace
+// Times are Unix seconds by a hub's clock, with 0 for "never". hub/stored_form.h describes the JSON.
+constexpr std::array kHubMigrations{
+    R"sql(
+    CREATE TABLE tokens (
+      hash TEXT PRIMARY KEY,
+      role TEXT NOT NULL,
+      rotated BIGINT NOT NULL
+    );
+    CREATE TABLE texts (
+      hash TEXT PRIMARY KEY,
+      json TEXT NOT NULL
+    );
+    CREATE TABLE configurations (
+      hash TEXT PRIMARY KEY,
+      texts TEXT NOT NULL,
+      json TEXT NOT NULL
+    );
+    CREATE TABLE text_uses (
+      text_hash TEXT NOT NULL REFERENCES texts (hash),
+      configuration TEXT NOT NULL,
+      PRIMARY KEY (text_hash, configuration)
+    ) WITHOUT ROWID;
+    CREATE TABLE devices (
+      id TEXT PRIMARY KEY,
+      configuration TEXT NOT NULL,
+      due_at BIGINT NOT NULL,
+      seen_at BIGINT NOT NULL,
+      revoked_at BIGINT NOT NULL,
+      enrolled_at BIGINT NOT NULL,
+      name TEXT NOT NULL,
+      labels TEXT NOT NULL,
+      search TEXT NOT NULL,
+      secret_hash TEXT NOT NULL,
+      sequence BIGINT NOT NULL,
+      nonce TEXT NOT NULL,
+      snapshot BIGINT NOT NULL,
+      readings TEXT NOT NULL
+    );
+    CREATE INDEX devices_by_name ON devices (name, id, search);
+    CREATE TABLE snapshots (
+      device TEXT NOT NULL REFERENCES devices (id),
+      sequence BIGINT NOT NULL,
+      nonce TEXT NOT NULL,
+      configuration TEXT NOT NULL REFERENCES configurations (hash),
+      previous BIGINT NOT NULL,
+      previous_configuration TEXT NOT NULL,
+      received_ms BIGINT NOT NULL,
+      last_seen_at BIGINT NOT NULL,
+      head TEXT NOT NULL,
+      PRIMARY KEY (device, sequence)
+    );
+    CREATE INDEX snapshots_by_configuration ON snapshots (configuration);
+    CREATE INDEX changes_by_time ON snapshots (received_ms) WHERE previous > 0;
+    )sql",
+};
 
-Result<> migrate(Sqlite& database) {
+/// "ORTV" and "ORTH".
+constexpr std::int64_t kMachineApplication = 0x4F525456;
+constexpr std::int64_t kHubApplication = 0x4F525448;
+
+/// Text sorts by its bytes in both databases, so that pages come in one order.
+std::string for_postgres(const std::string& sql) {
+  return replace_all(replace_all(sql, " TEXT ", " TEXT COLLATE \"C\" "), " WITHOUT ROWID", "");
+}
+
+Result<> check_version(std::int64_t version, std::span<const char* const> migrations) {
+  if (version >= 0 && version <= std::ssize(migrations)) return {};
+  return fail("a newer ortvet wrote it (format {}, and this one reads up to {}); upgrade ortvet", version,
+              migrations.size());
+}
+
+/// user_version counts the migrations that have run.
+Result<> migrate_sqlite(Database& database, std::span<const char* const> migrations,
+                        std::int64_t application) {
   const auto owner = database.number("PRAGMA application_id");
   ORTVET_TRY(owner);
   const auto version = database.number("PRAGMA user_version");
   ORTVET_TRY(version);
   const auto tables = database.number("SELECT count(*) FROM sqlite_master");
   ORTVET_TRY(tables);
-  if ((*owner != kApplicationId && (*owner != 0 || *tables > 0)) || *version < 0)
-    return fail("it belongs to another program");
-  if (*version > std::ssize(kMigrations)) {
-    return fail("a newer ortvet wrote it (format {}, and this one reads up to {}); upgrade ortvet", *version,
-                kMigrations.size());
-  }
+  if (*owner != application && (*owner == kMachineApplication || *owner == kHubApplication))
+    return fail("it is a {}'s", *owner == kHubApplication ? "hub" : "daemon");
+  if (*owner != application && (*owner != 0 || *tables > 0)) return fail("it belongs to another program");
+  ORTVET_TRY(check_version(*version, migrations));
   ORTVET_TRY(
       database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"));
-  for (auto done = static_cast<std::size_t>(*version); done < kMigrations.size(); ++done) {
+  for (auto done = static_cast<std::size_t>(*version); done < migrations.size(); ++done) {
     const std::string script = fmt::format("{}; PRAGMA application_id = {}; PRAGMA user_version = {}",
-                                           kMigrations.at(done), kApplicationId, done + 1);
+                                           migrations[done], application, done + 1);
     ORTVET_TRY(database.transaction([&] { return database.script(script); }));
   }
   return {};
+}
+
+/// In one transaction, for which hubs that start together take turns.
+Result<> migrate_postgres(Database& database) {
+  ORTVET_TRY(database.take_turn());
+  const auto is_new = database.number("SELECT (to_regclass('ortvet_format') IS NULL)::int");
+  ORTVET_TRY(is_new);
+  if (*is_new == 1) {
+    ORTVET_TRY(database.script(
+        "CREATE TABLE ortvet_format (version BIGINT NOT NULL); INSERT INTO ortvet_format VALUES (0);"
+        "CREATE FUNCTION instr(text, text) RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT strpos($1, "
+        "$2)'"));
+  }
+  const auto version = database.number("SELECT version FROM ortvet_format");
+  ORTVET_TRY(version);
+  ORTVET_TRY(check_version(*version, kHubMigrations));
+  for (auto done = static_cast<std::size_t>(*version); done < kHubMigrations.size(); ++done) {
+    ORTVET_TRY(database.script(fmt::format("{} UPDATE ortvet_format SET version = {}",
+                                           for_postgres(kHubMigrations.at(done)), done + 1)));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Database>> open_migrated(const std::string& location, Schema schema) {
+  auto opened = Database::open(location);
+  Database* database = opened ? opened->get() : nullptr;
+  const Result<> ready =
+      database == nullptr       ? opened.error()
+      : database->is_postgres() ? database->transaction([&] { return migrate_postgres(*database); })
+      : schema == Schema::hub   ? migrate_sqlite(*database, kHubMigrations, kHubApplication)
+                                : migrate_sqlite(*database, kMachineMigrations, kMachineApplication);
+  if (ready) return opened;
+  return fail("cannot use the database {}: {}. Nothing in it was changed{}", Database::describe(location),
+              ready.error().message,
+              Database::is_postgres_url(location) ? "" : "; --state names another folder");
 }
 
 }  // namespace ortvet

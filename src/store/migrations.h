@@ -1,11 +1,14 @@
 #pragma once
 
-#include "store/sqlite.h"
+#include "store/database.h"
 
 namespace ortvet {
 
-/// Brings a database up to this version's schema. One that is newer, or another program's, is refused
-/// untouched.
-Result<> migrate(Sqlite& database);
+/// A daemon's history and outbox, or a hub's fleet.
+enum class Schema : unsigned char { machine, hub };
+
+/// Opens a database, and brings it up to this version's schema. One that is newer, or another program's, is
+/// refused untouched.
+Result<std::unique_ptr<Database>> open_migrated(const std::string& location, Schema schema);
 
 }  // namespace ortvet

@@ -1,71 +1,81 @@
-#include "store/sqlite.h"
-
 #include <sqlite3.h>
+
+#include <unordered_map>
+
+#include "store/database.h"
 
 namespace ortvet {
 namespace {
 
 constexpr int kBusyTimeoutMs = 5000;
 
+class Sqlite : public Database {
+ public:
+  explicit Sqlite(sqlite3* connection) : connection_(connection, sqlite3_close) {}
+
+  Error error() const { return {sqlite3_errmsg(connection_.get())}; }
+  bool is_postgres() const override { return false; }
+
+  Result<> each(const std::string& sql, const Values& values,
+                const std::function<void(Row)>& visit) override {
+    auto known = statements_.find(sql);
+    if (known == statements_.end()) {
+      sqlite3_stmt* prepared = nullptr;
+      if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
+        return error();
+      known = statements_.emplace(sql, Statement(prepared, sqlite3_finalize)).first;
+    }
+    const Statement in_use(known->second.get(), sqlite3_reset);
+    int position = 0;
+    for (const Value& value : values) {
+      const auto* text = std::get_if<std::string_view>(&value);
+      const int code = text != nullptr
+                           ? sqlite3_bind_text64(in_use.get(), ++position, text->empty() ? "" : text->data(),
+                                                 text->size(), nullptr, SQLITE_UTF8)
+                           : sqlite3_bind_int64(in_use.get(), ++position, std::get<std::int64_t>(value));
+      if (code != SQLITE_OK) return error();
+    }
+    return step_through(in_use.get(), visit);
+  }
+
+  Result<> script(const std::string& sql) override {
+    if (sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) return error();
+    return {};
+  }
+
+ private:
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+  Result<> step_through(sqlite3_stmt* statement, const std::function<void(Row)>& visit) const {
+    std::vector<std::string_view> row;
+    int code = 0;
+    while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
+      row.clear();
+      for (int column = 0; column < sqlite3_column_count(statement); ++column) {
+        const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, column));
+        row.emplace_back(text == nullptr ? "" : text,
+                         static_cast<std::size_t>(sqlite3_column_bytes(statement, column)));
+      }
+      visit(row);
+    }
+    return code == SQLITE_DONE ? Result<>() : error();
+  }
+
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  std::unordered_map<std::string, Statement> statements_;
+};
+
 }  // namespace
 
-Error Sqlite::error() const { return {sqlite3_errmsg(connection_.get())}; }
-
-Result<Sqlite> Sqlite::open(const std::string& path) {
+Result<std::unique_ptr<Database>> open_sqlite(const std::string& path) {
   sqlite3* connection = nullptr;
-  const int code =
-      sqlite3_open_v2(path.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
-  Sqlite database;
-  database.connection_ = {connection, sqlite3_close};
-  if (code != SQLITE_OK) return database.error();
+  const int code = sqlite3_open_v2(path.c_str(), &connection,
+                                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+  auto database = std::make_unique<Sqlite>(connection);
+  if (code != SQLITE_OK) return database->error();
   if (sqlite3_db_readonly(connection, "main") == 1) return fail("it is read-only");
   sqlite3_busy_timeout(connection, kBusyTimeoutMs);
-  return database;
-}
-
-Result<Sqlite::Rows> Sqlite::query(const std::string& sql, const std::vector<Value>& values) {
-  sqlite3_stmt* prepared = nullptr;
-  if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK) return error();
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
-  int position = 0;
-  for (const Value& value : values) {
-    const auto* text = std::get_if<std::string>(&value);
-    const int code =
-        text != nullptr
-            ? sqlite3_bind_text64(prepared, ++position, text->data(), text->size(), nullptr, SQLITE_UTF8)
-            : sqlite3_bind_int64(prepared, ++position, std::get<std::int64_t>(value));
-    if (code != SQLITE_OK) return error();
-  }
-  Rows rows;
-  int code = 0;
-  while ((code = sqlite3_step(prepared)) == SQLITE_ROW) {
-    Strings& row = rows.emplace_back();
-    for (int column = 0; column < sqlite3_column_count(prepared); ++column) {
-      const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(prepared, column));
-      row.emplace_back(text == nullptr ? "" : text);
-    }
-  }
-  if (code != SQLITE_DONE) return error();
-  return rows;
-}
-
-Result<std::int64_t> Sqlite::number(const std::string& sql, const std::vector<Value>& values) {
-  const auto rows = query(sql, values);
-  ORTVET_TRY(rows);
-  return rows->empty() ? 0 : parse_int(rows->front().front()).value_or(0);
-}
-
-Result<> Sqlite::script(const std::string& sql) {
-  if (sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) return error();
-  return {};
-}
-
-Result<> Sqlite::transaction(const std::function<Result<>()>& work) {
-  ORTVET_TRY(script("BEGIN IMMEDIATE"));
-  Result<> result = work();
-  if (result) result = script("COMMIT");
-  if (!result) static_cast<void>(script("ROLLBACK"));
-  return result;
+  return std::unique_ptr<Database>(std::move(database));
 }
 
 }  // namespace ortvet

@@ -22,7 +22,7 @@ TEST(Knowledge, TheEmbeddedSignaturesAreValidAndEachHasAFix) {
 
 TEST(Knowledge, KernelsAreKnownForEveryReleaseWithLimits) {
   for (const auto& [series, limits] : built_in().releases.runtime_reads) {
-    EXPECT_THAT(built_in().operators().kernels_of(version_or_zero(series)).value().of({kOnnxDomain, "Conv"}),
+    EXPECT_THAT(built_in().operators().kernels_of(version_or_zero(series))->of({kOnnxDomain, "Conv"}),
                 Not(IsEmpty()))
         << series;
     EXPECT_GE(built_in().operators().newest_opset(kOnnxDomain), limits.opset);

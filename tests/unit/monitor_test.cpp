@@ -29,7 +29,7 @@ TEST(Monitor, CallersDuringAScanShareIt) {
   std::atomic<int> scans = 0;
   std::latch release(1);
   Monitor monitor(
-      [&](Scanner::Depth /*depth*/, const std::stop_token& /*stop*/) {
+      [&](Scanner::Depth /*depth*/, const std::stop_token& /*stop*/, const Scanner::Progress& /*progress*/) {
         ++scans;
         release.wait();
         return Scan{};
@@ -52,7 +52,7 @@ TEST(Monitor, ScansAgainOnlyWhenAFileHasChanged) {
   const auto history = *History::open(":memory:", 9);
   const std::string file = tree.write("/state", "old");
   Monitor monitor(
-      [&](Scanner::Depth /*depth*/, const std::stop_token& /*stop*/) {
+      [&](Scanner::Depth /*depth*/, const std::stop_token& /*stop*/, const Scanner::Progress& /*progress*/) {
         return Scan{named(read_or_empty(file)), Fingerprint::take({file}, wall_clock_ns() + 5'000'000'000)};
       },
       *history, {});

@@ -17,7 +17,7 @@ struct OperatorGaps {
 
 struct KernelSet {
   std::string version;
-  Kernels kernels;
+  const Kernels& kernels;
   /// The kernels are all that it has, and not those of a similar build.
   bool complete = false;
 };

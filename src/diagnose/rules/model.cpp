@@ -17,7 +17,7 @@ std::vector<Remedy> newer_runtime(const Subject& subject, const Runtime& runtime
       std::clamp<std::int64_t>(own.part(1), operators.oldest_runtime().part(1) - 1, 10000) + 1;
   for (Version next{.release = {own.part(0), first}};
        const auto reads = subject.knowledge.runtime_reads(next); ++next.release[1]) {
-    const auto kernels = reads_versions_of(*reads, model) ? operators.kernels_of(next) : std::nullopt;
+    const auto kernels = reads_versions_of(*reads, model) ? operators.kernels_of(next) : nullptr;
     if (!kernels || !find_gaps(model, subject.knowledge, {next.str(), *kernels, true}).unsupported.empty())
       continue;
     if (subject.environment.is_library())
@@ -37,7 +37,7 @@ Coverage coverage_of(const Subject& subject, const Runtime& runtime, const Model
   const auto recorded = subject.facts.bulk.find(runtime.kernels.value_or(""));
   const bool own = recorded != subject.facts.bulk.end();
   const auto kernels =
-      own ? Kernels(recorded->second) : operators.kernels_of(version_or_zero(runtime.version));
+      own ? operators.kernels_in(recorded->second) : operators.kernels_of(version_or_zero(runtime.version));
   if (!kernels) return {};
   const auto adds_nothing = [](const std::string& name) {
     return name == kCpuProvider || name == "AzureExecutionProvider";

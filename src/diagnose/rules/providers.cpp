@@ -143,6 +143,7 @@ Judged judge_provider(const Subject& subject, const std::string& name) {
   const Environment& environment = subject.environment;
   if (environment.failure) return {{name, ProviderState::unverified, "this environment was not run"}};
   if (!environment.holds_runtime()) return {{name, ProviderState::absent, "ONNX Runtime is not installed"}};
+  if (!environment.runtime) return {{name, ProviderState::unverified, "the runtime was not tried"}};
   const Runtime* runtime = subject.imported();
   const auto symptom = runtime_symptom(subject);
   const Proof* proof = runtime != nullptr ? find_by(runtime->proofs, &Proof::provider, name) : nullptr;

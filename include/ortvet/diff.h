@@ -1,0 +1,73 @@
+// What changed between two snapshots, and what came of it. Its JSON form is public.
+#pragma once
+
+#include "ortvet/report.h"
+
+namespace ortvet {
+
+struct Difference {
+  /// "package", "python", "library", "variable", "context", "environment", "provider", "runtime", "system",
+  /// "cpu", "device", "tool" or "sdk".
+  std::string kind;
+  /// The `id` of one of Diff::environments. Absent for the machine.
+  std::optional<std::string> environment;
+  std::string name;
+  /// Absent on the side that lacks it.
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  /// "numpy 1.26.4 to 2.2.6".
+  std::string text;
+  ORTVET_FIELDS(kind, environment, name, from, to, text)
+};
+
+ORTVET_ENUM(Turn, appeared, worsened, eased, disappeared)
+
+/// A warning or an error that came or went.
+struct Effect {
+  std::string id;
+  Turn turn = Turn::appeared;
+  Severity severity = Severity::error;
+  std::optional<std::string> environment;
+  std::optional<std::string> provider;
+  std::string title;
+  /// The likely causes, as positions in Diff::changes.
+  std::vector<int> causes;
+  /// "numpy 1.26.4 to 2.2.6; ort.numpy-abi appeared".
+  std::string text;
+  ORTVET_FIELDS(id, turn, severity, environment, provider, title, causes, text)
+
+  bool is_for_the_worse() const { return turn <= Turn::worsened; }
+};
+
+struct DiffSide {
+  /// Its id in the history, if it comes from there.
+  std::optional<std::int64_t> snapshot;
+  std::string hostname;
+  std::string probed_at;
+  Status status = Status::ok;
+  std::string summary;
+  ORTVET_FIELDS(snapshot, hostname, probed_at, status, summary)
+};
+
+/// Two environments that were compared. Their paths may differ, and one may be missing.
+struct EnvironmentPair {
+  std::string id;
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  ORTVET_FIELDS(id, from, to)
+};
+
+struct Diff {
+  int schema = 1;
+  bool same = true;
+  std::string summary;
+  DiffSide from;
+  DiffSide to;
+  /// Those for the worse come first.
+  std::vector<Effect> effects;
+  std::vector<Difference> changes;
+  std::vector<EnvironmentPair> environments;
+  ORTVET_FIELDS(schema, same, summary, from, to, effects, changes, environments)
+};
+
+}  // namespace ortvet

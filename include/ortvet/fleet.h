@@ -1,0 +1,142 @@
+// A hub's answers about its devices. Their JSON forms are public.
+#pragma once
+
+#include "ortvet/report.h"
+
+namespace ortvet {
+
+/// Numbers of devices.
+struct Tally {
+  std::int64_t ok = 0;
+  std::int64_t warning = 0;
+  std::int64_t unknown = 0;
+  std::int64_t error = 0;
+  ORTVET_FIELDS(ok, warning, unknown, error)
+
+  std::int64_t& of(Status status) {
+    return status == Status::ok        ? ok
+           : status == Status::warning ? warning
+           : status == Status::unknown ? unknown
+                                       : error;
+  }
+  std::int64_t total() const { return ok + warning + unknown + error; }
+};
+
+struct Share {
+  std::string value;
+  std::int64_t devices = 0;
+  ORTVET_FIELDS(value, devices)
+};
+
+/// It holds no text that a device supplied. In a command, PYTHON is the variable for the interpreter to mend.
+struct GroupStep {
+  std::string summary;
+  /// Empty where they differ from device to device. Each device's report has them.
+  Strings commands;
+  bool automatic = false;
+  ORTVET_FIELDS(summary, commands, automatic)
+  bool operator==(const GroupStep&) const = default;
+};
+
+struct GroupPlan {
+  /// How many devices it is the plan of.
+  std::int64_t devices = 0;
+  Shell shell = Shell::posix;
+  std::vector<GroupStep> steps;
+  ORTVET_FIELDS(devices, shell, steps)
+};
+
+struct DeviceName {
+  std::string id;
+  std::string name;
+  ORTVET_FIELDS(id, name)
+};
+
+/// The devices that share a finding. One with several findings is in several groups.
+struct FleetCause {
+  std::string id;
+  std::optional<std::string> provider;
+  /// What it makes of a device: "error", "unknown" or "warning".
+  Status status = Status::error;
+  /// From the catalogue.
+  std::string summary;
+  std::int64_t devices = 0;
+  /// Its commonest wordings on the devices.
+  std::vector<Share> titles;
+  std::vector<DeviceName> examples;
+  /// The commonest first. Together they may cover fewer than all its devices.
+  std::vector<GroupPlan> plans;
+  ORTVET_FIELDS(id, provider, status, summary, devices, titles, examples, plans)
+};
+
+/// Each list has the commonest first, and is cut short.
+struct Spread {
+  /// "onnxruntime-gpu 1.20.1".
+  std::vector<Share> runtimes;
+  /// Those that are verified.
+  std::vector<Share> providers;
+  std::vector<Share> pythons;
+  std::vector<Share> architectures;
+  std::vector<Share> systems;
+  /// "site=lab2".
+  std::vector<Share> labels;
+  ORTVET_FIELDS(runtimes, providers, pythons, architectures, systems, labels)
+};
+
+struct FleetReport {
+  int schema = 1;
+  Status status = Status::ok;
+  std::string summary;
+  std::string answered_at;
+  std::string ortvet;
+  std::string knowledge_date;
+  std::int64_t devices = 0;
+  /// How many of them differ in more than their names.
+  std::int64_t configurations = 0;
+  Tally counts;
+  /// The gravest first, and then the commonest.
+  std::vector<FleetCause> causes;
+  Spread spread;
+  ORTVET_FIELDS(schema, status, summary, answered_at, ortvet, knowledge_date, devices, configurations, counts,
+                causes, spread)
+};
+
+struct DeviceSummary {
+  std::string id;
+  std::string name;
+  std::map<std::string, std::string> labels;
+  Status status = Status::unknown;
+  std::string summary;
+  /// The ids of its warnings and errors.
+  Strings causes;
+  /// It has missed three reports, or has not yet sent its newest facts.
+  bool silent = false;
+  bool revoked = false;
+  /// By the hub's clock.
+  std::string enrolled_at;
+  std::optional<std::string> seen_at;
+  Strings runtimes;
+  Strings providers;
+  std::string architecture;
+  std::string system;
+  ORTVET_FIELDS(id, name, labels, status, summary, causes, silent, revoked, enrolled_at, seen_at, runtimes,
+                providers, architecture, system)
+};
+
+/// One change for the worse, with all the devices that made it.
+struct Regression {
+  /// When the hub last heard of it.
+  std::string at;
+  /// "numpy 1.26.4 to 2.2.6; ort.numpy-abi appeared".
+  std::string summary;
+  Status was = Status::ok;
+  Status became = Status::error;
+  std::int64_t devices = 0;
+  /// The latest of them, with the ids of its two snapshots.
+  DeviceName device;
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+  ORTVET_FIELDS(at, summary, was, became, devices, device, from, to)
+};
+
+}  // namespace ortvet

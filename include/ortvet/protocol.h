@@ -1,0 +1,65 @@
+// What an agent and a hub say to each other. Both skip fields that they do not know.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "ortvet/fields.h"
+#include "ortvet/result.h"
+#include "ortvet/strings.h"
+
+namespace ortvet {
+
+using Labels = std::map<std::string, std::string>;
+
+/// From words such as "site=lab2".
+Result<Labels> parse_labels(const Strings& words);
+Result<> check_labels(const Labels& labels);
+Result<> check_device_name(const std::string& name);
+
+inline constexpr int kLongestInterval = 366 * 24 * 3600;
+/// The `detail` by which an agent tells its revocation from a proxy's 403.
+inline constexpr const char* kRevokedDetail = "this device was revoked";
+
+struct Enrolment {
+  std::string name;
+  Labels labels;
+  /// An agent chooses and stores it first, so that asking twice makes one device. If empty, the hub chooses.
+  std::string credential;
+  ORTVET_FIELDS(name, labels, credential)
+};
+
+struct Enrolled {
+  std::string device;
+  std::string credential;
+  ORTVET_FIELDS(device, credential)
+};
+
+/// Comes with a `snapshot`, or in a heartbeat with `readings`.
+struct Envelope {
+  /// Rises with each message. It alone gives the order, so a device's clock does not matter.
+  std::int64_t sequence = 0;
+  /// Random. It tells a repeat from the message of a copy of this device that has reached the same number.
+  std::string nonce;
+  std::string name;
+  Labels labels;
+  /// Seconds until the next message.
+  int interval = 0;
+  /// How many messages wait behind this one.
+  int backlog = 0;
+  /// In a heartbeat, the sequence of the snapshot that still holds.
+  std::int64_t confirms = 0;
+  ORTVET_FIELDS(sequence, nonce, name, labels, interval, backlog, confirms)
+};
+
+/// It is sent only once the message is durable.
+struct Receipt {
+  std::int64_t sequence = 0;
+  bool repeat = false;
+  /// The hub lacks the snapshot that the heartbeat confirms.
+  bool wants_snapshot = false;
+  ORTVET_FIELDS(sequence, repeat, wants_snapshot)
+};
+
+}  // namespace ortvet

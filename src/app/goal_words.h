@@ -1,0 +1,40 @@
+// A goal as a user words it: in flags, in a query, or as a profile in the settings.
+#pragma once
+
+#include <map>
+
+#include "knowledge/knowledge.h"
+#include "ortvet/goal.h"
+#include "probes/host.h"
+
+namespace ortvet {
+
+struct GoalWords {
+  /// Each may be a comma-separated list.
+  Strings require;
+  Strings ignore;
+  bool strict = false;
+  Strings install;
+  std::string build;
+  std::string ort_version;
+  std::optional<std::string> environment;
+  // Files, which a request can never name.
+  std::string model;
+  Strings requirements;
+  std::string source;
+  ORTVET_FIELDS(require, ignore, strict, install, build, ort_version, environment, model, requirements,
+                source)
+};
+
+using Profiles = std::map<std::string, GoalWords>;
+
+Strings profile_names(const Profiles& profiles);
+
+/// Lists are joined. Of single values, the typed one wins.
+Result<GoalWords> with_profile(GoalWords typed, const std::string& name, const Profiles& profiles);
+
+/// The model, the install and the build, which are the same whichever machine is asked. With no `host`, a
+/// build's words open no file and read no variable.
+Result<Goal> read_goal_parts(const GoalWords& words, const Knowledge& knowledge, const Host* host);
+
+}  // namespace ortvet

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "knowledge/knowledge.h"
+#include "ortvet/diff.h"
+#include "ortvet/goal.h"
+
+namespace ortvet {
+
+/// Of one machine at two times, or of two machines. Both are diagnosed for the same goal.
+Diff compare(const Snapshot& from, const Snapshot& to, const Goal& goal, const Knowledge& knowledge);
+
+}  // namespace ortvet

@@ -1,0 +1,30 @@
+// A snapshot as a flat list of named values, which is what two snapshots are compared by. What is left out
+// here, such as free memory, is never a change.
+#pragma once
+
+#include "ortvet/report.h"
+
+namespace ortvet {
+
+struct Trait {
+  /// As Difference::kind.
+  std::string kind;
+  std::string name;
+  /// Empty for something that is only there or not.
+  std::string value;
+  /// The word by which a finding would blame it. Empty if there is none.
+  std::string cue;
+  /// It is not recorded on every scan, so its absence says nothing.
+  bool occasional = false;
+
+  /// It is what the probes saw happen, and so it causes nothing.
+  bool is_outcome() const { return kind == "provider" || kind == "runtime"; }
+};
+
+using Traits = std::vector<Trait>;
+
+Traits machine_traits(const Facts& facts);
+/// `verdict` is null for an environment that the goal leaves out.
+Traits environment_traits(const Environment& environment, const EnvironmentVerdict* verdict);
+
+}  // namespace ortvet

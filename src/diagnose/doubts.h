@@ -1,0 +1,20 @@
+// The findings for facts that are missing, or may no longer hold.
+#pragma once
+
+#include "knowledge/knowledge.h"
+#include "ortvet/report.h"
+
+namespace ortvet {
+
+Finding scan_overdue();
+/// `seen_at` is empty for a device that has sent nothing.
+Finding device_silent(const std::string& seen_at, bool is_catching_up);
+/// For all of them together.
+Finding devices_silent();
+Finding device_revoked();
+Finding device_unreadable(const std::string& why);
+
+/// Makes a report unknown. What its facts showed stays in it.
+Report with_doubt(Report report, Finding doubt, const Knowledge& knowledge);
+
+}  // namespace ortvet

@@ -1,0 +1,86 @@
+// The JSON answers that exist only over HTTP. The OpenAPI document takes their schemas from here.
+#pragma once
+
+#include "ortvet/report.h"
+
+namespace ortvet {
+
+/// RFC 9457.
+struct Problem {
+  std::string type = "about:blank";
+  std::string title;
+  int status = 0;
+  std::string detail;
+  ORTVET_FIELDS(type, title, status, detail)
+};
+
+template <class Item>
+struct Listing {
+  std::vector<Item> items;
+  /// The `cursor` that gives the next page.
+  std::optional<std::string> next;
+  ORTVET_FIELDS(items, next)
+};
+
+struct Health {
+  std::string status = "ok";
+  /// "failing" while nothing can be stored.
+  std::string history = "ok";
+  ORTVET_FIELDS(status, history)
+};
+
+/// What a client needs to offer the right questions.
+struct About {
+  /// "daemon" or "hub".
+  std::string kind;
+  std::string ortvet;
+  /// The caller's: "admin" or "reader".
+  std::string role;
+  bool needs_token = false;
+  /// False when a daemon serves a snapshot from a file, and on a hub.
+  bool live = true;
+  // The words that `profile` and `require` take.
+  Strings profiles;
+  Strings providers;
+  Strings cpu_features;
+  ORTVET_FIELDS(kind, ortvet, role, needs_token, live, profiles, providers, cpu_features)
+};
+
+struct ScanResult {
+  /// Both are absent if it could not be stored.
+  std::optional<std::int64_t> snapshot;
+  std::optional<bool> changed;
+  std::string probed_at;
+  ORTVET_FIELDS(snapshot, changed, probed_at)
+};
+
+struct ScanProgress {
+  bool scanning = false;
+  /// In environments. The total is 0 until they have been discovered.
+  std::int64_t done = 0;
+  std::int64_t total = 0;
+  ORTVET_FIELDS(scanning, done, total)
+};
+
+/// A stretch of time in which a machine's facts stayed the same.
+struct TimelineEntry {
+  std::int64_t id = 0;
+  std::string facts_hash;
+  std::string first_probed_at;
+  std::string probed_at;
+  /// With no goal, by today's knowledge.
+  Status status = Status::unknown;
+  std::string summary;
+  /// What changed since the one before. Absent for the oldest.
+  std::optional<std::string> change;
+  ORTVET_FIELDS(id, facts_hash, first_probed_at, probed_at, status, summary, change)
+};
+
+struct NewToken {
+  std::string role;
+  /// It is shown this once.
+  std::string token;
+  ORTVET_FIELDS(role, token)
+};
+
+}  // namespace ortvet

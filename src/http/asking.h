@@ -1,0 +1,35 @@
+// What handlers share: reading a goal or a page out of a request, and writing the answer.
+#pragma once
+
+#include "core/json_codec.h"
+#include "http/service.h"
+#include "render/render.h"
+
+namespace ortvet {
+
+struct AskedGoal {
+  GoalWords words;
+  Goal parts;
+};
+
+/// With the model in the body, if the route takes one.
+Result<AskedGoal> read_asked(const Request& request, Service& service);
+
+Result<std::int64_t> page_size(const Request& request);
+
+template <class Answer>
+Response json_answer(const Answer& answer) {
+  return json_response(encode(answer));
+}
+
+/// In the format that was asked for. At a gate, `verdict` is the status.
+template <class Answer>
+Response rendered(const Request& request, const Answer& answer, Status verdict = Status::ok) {
+  const int status = !request.route->answer.is_gate ? 200
+                     : verdict == Status::error     ? 412
+                     : verdict == Status::unknown   ? 503
+                                                    : 200;
+  return {status, media_type_of(request.format), format_named<Answer>(request.format)->render(answer, {})};
+}
+
+}  // namespace ortvet

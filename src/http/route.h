@@ -1,0 +1,54 @@
+// What a route is. Requests are checked against this, and the OpenAPI document is written from it.
+#pragma once
+
+#include "http/message.h"
+
+namespace ortvet {
+
+struct Service;
+
+struct Parameter {
+  enum class Type : unsigned char { text, texts, flag, number };
+  std::string name;
+  std::string description;
+  Type type = Type::text;
+  /// Any text will do if there are none.
+  Strings choices;
+};
+
+using Parameters = std::vector<Parameter>;
+using SchemaWriter = Json (*)(Json& named);
+
+struct RouteBody {
+  /// "the model", as messages name it. Empty for a route that takes none.
+  std::string what;
+  std::string media_type;
+  std::int64_t largest = 0;
+  SchemaWriter schema = nullptr;
+};
+
+struct RouteAnswer {
+  SchemaWriter schema = nullptr;
+  /// The choices of the `format` parameter, the default first.
+  Strings formats;
+  /// For an answer that is not JSON.
+  std::string media_type;
+  /// It comes with the verdict as its status.
+  bool is_gate = false;
+};
+
+struct Route {
+  std::string method;
+  /// A part in braces stands for any one part.
+  std::string path;
+  /// An error becomes a problem document.
+  Result<Response> (*handle)(const Request&, Service&);
+  std::string summary;
+  /// With none it needs no token, so it must tell nothing about any machine.
+  std::vector<Role> roles;
+  RouteAnswer answer;
+  Parameters parameters;
+  RouteBody body;
+};
+
+}  // namespace ortvet

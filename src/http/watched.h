@@ -1,0 +1,45 @@
+// The machine that a request is about: a daemon's own, or one of a hub's devices. Both share their handlers.
+#pragma once
+
+#include <memory>
+
+#include "http/message.h"
+#include "ortvet/report.h"
+#include "store/history.h"
+
+namespace ortvet {
+
+struct Service;
+
+struct Sight {
+  /// Null if there is none that can be read.
+  std::shared_ptr<const Snapshot> snapshot;
+  /// In the history, if it is there.
+  std::optional<std::int64_t> id;
+  std::string confirmed_at;
+  /// Why the snapshot is missing, or may no longer hold.
+  std::optional<Finding> doubt;
+};
+
+class Watched {
+ public:
+  static Result<std::unique_ptr<Watched>> of(const Request& request, Service& service);
+
+  Watched() = default;
+  Watched(const Watched&) = delete;
+  Watched& operator=(const Watched&) = delete;
+  virtual ~Watched() = default;
+
+  virtual Result<Sight> current() = 0;
+  /// As History's.
+  virtual Result<std::vector<HistoryEntry>> list(std::int64_t before, std::int64_t count) = 0;
+  virtual Result<std::optional<std::string>> document(std::int64_t id) = 0;
+
+  // For these, a snapshot that is not there is an error.
+  Result<std::string> past_document(std::int64_t id);
+  Result<Snapshot> past(std::int64_t id);
+  /// By an id or "latest". It has a snapshot.
+  Result<Sight> named(const std::string& name);
+};
+
+}  // namespace ortvet

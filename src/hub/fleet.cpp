@@ -1,0 +1,250 @@
+#include "hub/fleet.h"
+
+#include "diagnose/doubts.h"
+#include "platform/clock.h"
+
+namespace ortvet {
+namespace {
+
+constexpr std::size_t kMostExamples = 3;
+constexpr std::size_t kMostTitles = 5;
+constexpr std::size_t kMostPlans = 5;
+constexpr std::size_t kMostShares = 30;
+constexpr std::size_t kMostCauses = 100;
+/// Planning costs many times what a verdict does, so only this many configurations are planned for.
+constexpr std::size_t kPlanBudget = 200;
+
+using Counts = std::map<std::string, std::int64_t, std::less<>>;
+
+std::vector<Share> commonest(const Counts& counts, std::size_t most) {
+  std::vector<Share> shares;
+  for (const auto& [value, devices] : counts) {
+    if (!value.empty()) shares.push_back({value, devices});
+  }
+  std::ranges::stable_sort(shares, std::greater(), &Share::devices);
+  shares.resize(std::min(shares.size(), most));
+  return shares;
+}
+
+struct Group {
+  std::int64_t devices = 0;
+  /// The first by name, so that every hub gives the same.
+  std::vector<DeviceName> examples;
+
+  void add_example(std::string_view id, std::string_view name) {
+    const auto later = std::ranges::find_if(examples, [&](const DeviceName& one) {
+      return std::pair(name, id) < std::pair<std::string_view, std::string_view>(one.name, one.id);
+    });
+    if (later == examples.end() && examples.size() == kMostExamples) return;
+    examples.insert(later, {std::string(id), std::string(name)});
+    examples.resize(std::min(examples.size(), kMostExamples));
+  }
+  void add(const Group& other) {
+    devices += other.devices;
+    for (const DeviceName& one : other.examples) add_example(one.id, one.name);
+  }
+};
+
+/// The devices, gathered by what their verdicts depend on.
+struct Census {
+  std::vector<Case> cases;
+  /// In the order of the cases.
+  std::vector<Group> groups;
+  Group silent;
+  Counts label_sets;
+};
+
+Result<Census> take_census(Hub& hub, const FleetQuestion& question, const Labels& labels) {
+  Census census;
+  std::unordered_map<std::string, std::size_t> positions;
+  const std::int64_t now = unix_seconds_now();
+  const auto count = [&](const DeviceRow& row) {
+    Group* group = &census.silent;
+    if (!is_silent(row, now)) {
+      Case one = Case::of(row, question);
+      const auto [entry, is_new] = positions.try_emplace(one.key(), census.cases.size());
+      if (is_new) {
+        census.cases.push_back(std::move(one));
+        census.groups.emplace_back();
+      }
+      group = &census.groups[entry->second];
+    }
+    ++group->devices;
+    group->add_example(row.id, row.name);
+    const auto set = census.label_sets.find(row.labels);
+    ++(set != census.label_sets.end() ? set->second : census.label_sets[std::string(row.labels)]);
+  };
+  ORTVET_TRY(
+      hub.store.each_device({.labels = labels, .with_readings = question.goal.build.has_value()}, count));
+  return census;
+}
+
+class FleetWriter {
+ public:
+  FleetWriter(Hub& hub, const Census& census) : hub_(hub), census_(census) {}
+
+  /// `cases` are positions in the census.
+  void add(const Verdict& verdict, const Group& group, const std::vector<std::size_t>& cases) {
+    if (group.devices == 0) return;
+    tally_.of(verdict.status) += group.devices;
+    for (const DeviceCause& cause : verdict.causes) {
+      Gathered& gathered = causes_[{cause.id, cause.provider}];
+      gathered.status = std::max(gathered.status, cause.status);
+      gathered.group.add(group);
+      gathered.titles[cause.title] += group.devices;
+      gathered.cases.insert(gathered.cases.end(), cases.begin(), cases.end());
+    }
+    for (const std::string& one : verdict.runtimes) runtimes_[one] += group.devices;
+    for (const std::string& one : verdict.providers) providers_[one] += group.devices;
+    for (const std::string& one : verdict.pythons) pythons_[one] += group.devices;
+    architectures_[verdict.architecture] += group.devices;
+    systems_[verdict.system] += group.devices;
+  }
+
+  FleetReport write(const FleetQuestion& question, const FleetScope& scope) {
+    FleetReport report{.status = scope.quorum.status_of(tally_),
+                       .summary = summary(scope),
+                       .answered_at = timestamp_now(),
+                       .ortvet = std::string(product_version()),
+                       .knowledge_date = hub_.knowledge.releases.date,
+                       .devices = tally_.total(),
+                       .configurations = std::ssize(census_.cases),
+                       .counts = tally_,
+                       .spread = spread()};
+    const auto plans = scope.with_plans ? plan(question) : std::map<std::size_t, Judge::Plans>();
+    for (const auto& [key, gathered] : causes_) {
+      const CatalogueEntry* entry = hub_.knowledge.finding(key.first);
+      report.causes.push_back({key.first, key.second, gathered.status,
+                               entry != nullptr ? entry->summary : key.first, gathered.group.devices,
+                               commonest(gathered.titles, kMostTitles), gathered.group.examples,
+                               plans_for(key.first, gathered, plans)});
+    }
+    std::ranges::stable_sort(report.causes, std::greater(),
+                             [](const FleetCause& cause) { return std::pair(cause.status, cause.devices); });
+    report.causes.resize(std::min(report.causes.size(), kMostCauses));
+    return report;
+  }
+
+ private:
+  struct Gathered {
+    Status status = Status::ok;
+    Group group;
+    Counts titles;
+    std::vector<std::size_t> cases;
+  };
+
+  std::string summary(const FleetScope& scope) const {
+    if (tally_.total() == 0)
+      return scope.labels.empty() ? "No device has joined yet." : "No device has those labels.";
+    const std::int64_t meet = tally_.ok + tally_.warning;
+    Strings rest;
+    if (tally_.error > 0)
+      rest.push_back(fmt::format("{} {} not", tally_.error, tally_.error == 1 ? "does" : "do"));
+    if (tally_.unknown > 0)
+      rest.push_back(fmt::format("{} {} unknown", tally_.unknown, tally_.unknown == 1 ? "is" : "are"));
+    return fmt::format("{} of {} {} the goal{}{}.", meet,
+                       counted(static_cast<std::size_t>(tally_.total()), "device"),
+                       meet == 1 ? "meets" : "meet",
+                       tally_.warning > 0 ? fmt::format(" ({} with warnings)", tally_.warning) : "",
+                       rest.empty() ? "" : "; " + prose_list(rest));
+  }
+
+  Spread spread() const {
+    Counts labels;
+    for (const auto& [set, devices] : census_.label_sets) {
+      for (const std::string& label : split(set, ",")) labels[label] += devices;
+    }
+    return {commonest(runtimes_, kMostShares), commonest(providers_, kMostShares),
+            commonest(pythons_, kMostShares),  commonest(architectures_, kMostShares),
+            commonest(systems_, kMostShares),  commonest(labels, kMostShares)};
+  }
+
+  /// Each cause gets its part of the budget, for the configurations that the most devices have.
+  std::map<std::size_t, Judge::Plans> plan(const FleetQuestion& question) {
+    std::map<std::size_t, Judge::Plans> plans;
+    for (auto& [key, gathered] : causes_) {
+      auto& cases = gathered.cases;
+      const auto most = std::min(cases.size(), std::max<std::size_t>(kPlanBudget / causes_.size(), 1));
+      std::ranges::partial_sort(
+          cases, cases.begin() + static_cast<std::ptrdiff_t>(most), std::greater(), [&](std::size_t one) {
+            return std::tie(census_.groups[one].devices, census_.cases[one].configuration);
+          });
+      for (std::size_t i = 0; i < most; ++i) plans[cases[i]];
+    }
+    std::vector<const Case*> chosen;
+    chosen.reserve(plans.size());
+    for (const auto& [position, none] : plans) chosen.push_back(&census_.cases[position]);
+    auto made = hub_.judge.plans(question, chosen);
+    auto next = made.begin();
+    for (auto& [position, slot] : plans) slot = std::move(*next++);
+    return plans;
+  }
+
+  std::vector<GroupPlan> plans_for(const std::string& id, const Gathered& gathered,
+                                   const std::map<std::size_t, Judge::Plans>& plans) const {
+    std::vector<GroupPlan> merged;
+    for (const std::size_t position : gathered.cases) {
+      const auto planned = plans.find(position);
+      if (planned == plans.end() || !planned->second.contains(id)) continue;
+      const GroupPlan& plan = planned->second.at(id);
+      auto same = std::ranges::find_if(
+          merged, [&](const GroupPlan& one) { return one.shell == plan.shell && one.steps == plan.steps; });
+      if (same == merged.end()) same = merged.insert(same, plan);
+      same->devices += census_.groups[position].devices;
+    }
+    std::ranges::stable_sort(merged, std::greater(), &GroupPlan::devices);
+    merged.resize(std::min(merged.size(), kMostPlans));
+    return merged;
+  }
+
+  Hub& hub_;
+  const Census& census_;
+  Tally tally_;
+  std::map<std::pair<std::string, std::optional<std::string>>, Gathered> causes_;
+  Counts runtimes_;
+  Counts providers_;
+  Counts pythons_;
+  Counts architectures_;
+  Counts systems_;
+};
+
+}  // namespace
+
+Result<Quorum> Quorum::parse(std::string_view text) {
+  constexpr std::int64_t kWhole = Quorum{}.share;
+  if (const auto count = parse_int(text); count && *count >= 1) return Quorum{0, *count};
+  const std::string fraction = text_after(text, ".", "%");
+  const auto share = parse_int(text_after(text, "", ".%") + (fraction + "00").substr(0, 2));
+  const bool is_plain =
+      text.ends_with('%') && text.find_first_not_of("0123456789.") == text.size() - 1 && fraction.size() <= 2;
+  if (!is_plain || !share || *share < 1 || *share > kWhole)
+    return fail("'at-least' must be a number of devices, or a share such as 95% (95%25 in a URL)");
+  return Quorum{*share};
+}
+
+Status Quorum::status_of(const Tally& tally) const {
+  const auto suffices = [&](std::int64_t devices) {
+    return devices >= count && devices * Quorum{}.share >= share * tally.total();
+  };
+  if (suffices(tally.ok + tally.warning)) return tally.ok == tally.total() ? Status::ok : Status::warning;
+  return tally.total() == 0 || suffices(tally.total() - tally.error) ? Status::unknown : Status::error;
+}
+
+Result<FleetReport> answer_fleet(Hub& hub, const FleetQuestion& question, const FleetScope& scope) {
+  const auto census = take_census(hub, question, scope.labels);
+  ORTVET_TRY(census);
+  const auto verdicts = hub.judge.verdicts(question, census->cases);
+  ORTVET_TRY(verdicts);
+  std::unordered_map<const Verdict*, std::pair<Group, std::vector<std::size_t>>> alike;
+  for (std::size_t i = 0; i < verdicts->size(); ++i) {
+    auto& [group, cases] = alike[(*verdicts)[i].get()];
+    group.add(census->groups[i]);
+    cases.push_back(i);
+  }
+  FleetWriter writer(hub, *census);
+  for (const auto& [verdict, members] : alike) writer.add(*verdict, members.first, members.second);
+  writer.add(Verdict::of_doubt(devices_silent()), census->silent, {});
+  return writer.write(question, scope);
+}
+
+}  // namespace ortvet

@@ -1,0 +1,28 @@
+// One goal against every device, grouped by cause.
+#pragma once
+
+#include "hub/hub.h"
+
+namespace ortvet {
+
+/// How many devices must meet the goal.
+struct Quorum {
+  /// In hundredths of a percent, so that nothing is rounded.
+  std::int64_t share = 10'000;
+  std::int64_t count = 1;
+
+  /// "3" or "99.5%".
+  static Result<Quorum> parse(std::string_view text);
+  /// With no device it is unknown, so that a mistyped label passes no gate.
+  Status status_of(const Tally& tally) const;
+};
+
+struct FleetScope {
+  Labels labels;
+  Quorum quorum;
+  bool with_plans = true;
+};
+
+Result<FleetReport> answer_fleet(Hub& hub, const FleetQuestion& question, const FleetScope& scope);
+
+}  // namespace ortvet

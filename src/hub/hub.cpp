@@ -1,0 +1,51 @@
+#include "hub/hub.h"
+
+#include "app/goal.h"
+#include "hub/fleet.h"
+#include "hub/messages.h"
+
+namespace ortvet {
+
+Hub::Hub(std::unique_ptr<Connections> opened, const Settings& settings, const Knowledge& known)
+    : knowledge(known),
+      connections(std::move(opened)),
+      store(*connections, {settings.device_limit, settings.device_history}),
+      tokens(*connections, store, settings.state),
+      configurations(store),
+      judge(configurations, known) {}
+
+Result<FleetQuestion> Hub::question(const GoalWords& words, const Goal& parts,
+                                    std::optional<std::string> key) {
+  auto goal = parse_goal(words, knowledge, {}, parts);
+  if (!goal && !words.require.empty()) {
+    // It may name a provider that only a device knows. Judging the fleet has every configuration parsed.
+    ORTVET_TRY(answer_fleet(*this, {}, {.with_plans = false}));
+    goal =
+        parse_goal(words, knowledge,
+                   {.environments = {{.runtime = Runtime{.providers = configurations.providers()}}}}, parts);
+  }
+  ORTVET_TRY(goal);
+  if (words.environment == "") return fail("'environment' is empty; give a path, an id, all or any");
+  return FleetQuestion{*std::move(goal), words.environment, std::move(key)};
+}
+
+Result<Receipt> Hub::take_snapshot(const std::string& device, std::string_view body) {
+  auto delivery = read_snapshot_message(body);
+  ORTVET_TRY(delivery);
+  auto& [arrival, facts] = *delivery;
+  arrival.device = device;
+  auto receipt = store.accept(arrival);
+  if (receipt && facts && arrival.snapshot)
+    configurations.offer(arrival.snapshot->configuration_hash, *std::move(facts),
+                         arrival.snapshot->configuration.size());
+  return receipt;
+}
+
+Result<Receipt> Hub::take_heartbeat(const std::string& device, std::string_view body) {
+  auto delivery = read_heartbeat(body);
+  ORTVET_TRY(delivery);
+  delivery->arrival.device = device;
+  return store.accept(delivery->arrival);
+}
+
+}  // namespace ortvet

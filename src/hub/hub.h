@@ -1,0 +1,28 @@
+// A hub. All that it must not lose is in its database, so any number can share one PostgreSQL.
+#pragma once
+
+#include "app/settings.h"
+#include "hub/judge.h"
+#include "hub/tokens.h"
+
+namespace ortvet {
+
+class Hub {
+ public:
+  Hub(std::unique_ptr<Connections> opened, const Settings& settings, const Knowledge& known);
+
+  /// A typo is an error. `key` is as FleetQuestion's.
+  Result<FleetQuestion> question(const GoalWords& words, const Goal& parts, std::optional<std::string> key);
+
+  Result<Receipt> take_snapshot(const std::string& device, std::string_view body);
+  Result<Receipt> take_heartbeat(const std::string& device, std::string_view body);
+
+  const Knowledge& knowledge;
+  std::unique_ptr<Connections> connections;
+  FleetStore store;
+  Tokens tokens;
+  Configurations configurations;
+  Judge judge;
+};
+
+}  // namespace ortvet

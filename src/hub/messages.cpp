@@ -1,0 +1,141 @@
+#include "hub/messages.h"
+
+#include "core/json_codec.h"
+#include "hub/stored_form.h"
+
+namespace ortvet {
+namespace {
+
+constexpr std::size_t kLongestNonce = 64;
+constexpr std::size_t kShortestCredential = 32;
+constexpr std::size_t kLongestCredential = 128;
+/// A device's row is written for each heartbeat, and read for each question.
+constexpr std::size_t kLargestReadings = 8192;
+/// JavaScript counts exactly up to here.
+constexpr std::int64_t kLargestSequence = (std::int64_t{1} << 53U) - 1;
+
+Result<Json> parse_message(std::string_view body) {
+  auto json = parse_json(body);
+  if (!json) return fail("cannot read the body: {}", json.error().message);
+  if (!json->is_object()) return fail("the body must be a JSON object");
+  return json;
+}
+
+template <class T>
+Result<T> decoded(const Json& json) {
+  T value;
+  ORTVET_TRY(Decoder(Decoder::Unknown::skip).decode(json, value));
+  return value;
+}
+
+Result<Envelope> read_envelope(const Json& message) {
+  auto envelope = decoded<Envelope>(message);
+  ORTVET_TRY(envelope);
+  if (envelope->sequence < 1 || envelope->sequence > kLargestSequence)
+    return fail("'sequence' must be from 1 to {}", kLargestSequence);
+  const std::string& nonce = envelope->nonce;
+  if (nonce.empty() || nonce.size() > kLongestNonce || !std::ranges::all_of(nonce, is_alnum))
+    return fail("'nonce' must be 1 to {} letters and digits", kLongestNonce);
+  if (envelope->interval < 1 || envelope->interval > kLongestInterval)
+    return fail("'interval' must be from 1 to {} seconds", kLongestInterval);
+  if (envelope->backlog < 0) return fail("'backlog' must not be negative");
+  ORTVET_TRY(check_device_name(envelope->name));
+  ORTVET_TRY(check_labels(envelope->labels));
+  return envelope;
+}
+
+std::string readings_in(const Json& holder) {
+  const auto readings = holder.find("readings");
+  const std::string json = readings != holder.end() ? dump_json(*readings) : "";
+  return json.empty() || json.size() > kLargestReadings ? "{}" : json;
+}
+
+/// With nothing for a newer schema, which is stored unread.
+Result<std::optional<Facts>> check_snapshot(Json& snapshot, bool has_lifted) {
+  if (!snapshot.is_object()) return fail("it is not a JSON object");
+  if (const auto schema = snapshot.find("schema"); schema != snapshot.end() && schema->is_number_unsigned() &&
+                                                   schema->get<std::uint64_t>() > kSnapshotSchema) {
+    if (!snapshot.contains("facts") || !snapshot["facts"].is_object()) return fail("it has no 'facts'");
+    return std::optional<Facts>();
+  }
+  // What stands for a lifted text is no text.
+  Json bulk = has_lifted ? std::exchange(snapshot["facts"]["bulk"], Json::object()) : Json();
+  auto read = decode_snapshot(snapshot);
+  if (has_lifted) snapshot["facts"]["bulk"] = std::move(bulk);
+  ORTVET_TRY(read);
+  return std::optional(std::move(read->facts));
+}
+
+}  // namespace
+
+Result<Enrolment> read_enrolment(std::string_view body) {
+  const auto message = parse_message(body);
+  ORTVET_TRY(message);
+  auto enrolment = decoded<Enrolment>(*message);
+  ORTVET_TRY(enrolment);
+  ORTVET_TRY(check_device_name(enrolment->name));
+  ORTVET_TRY(check_labels(enrolment->labels));
+  const std::string& credential = enrolment->credential;
+  if (message->contains("credential") &&
+      (credential.size() < kShortestCredential || credential.size() > kLongestCredential ||
+       credential.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos))
+    return fail("'credential' must be {} to {} random hexadecimal digits", kShortestCredential,
+                kLongestCredential);
+  return enrolment;
+}
+
+Result<Delivery> read_snapshot_message(std::string_view body) {
+  LiftedMessage lifted = lift_texts(body);
+  auto message = parse_message(lifted.json);
+  if (!lifted.texts.empty() && !(message && message->contains("snapshot") &&
+                                 holds_all_lifted((*message)["snapshot"], lifted.texts.size()))) {
+    lifted.texts.clear();
+    message = parse_message(body);
+  }
+  ORTVET_TRY(message);
+  auto envelope = read_envelope(*message);
+  ORTVET_TRY(envelope);
+  if (!message->contains("snapshot")) return fail("the body has no 'snapshot'");
+  Json& snapshot = (*message)["snapshot"];
+  auto checked = check_snapshot(snapshot, !lifted.texts.empty());
+  if (!checked) return fail("cannot use the snapshot: {}", checked.error().message);
+  Delivery delivery{{"", *std::move(envelope), readings_in(snapshot)}, *std::move(checked)};
+  std::map<std::string, std::string> hashes;
+  auto stored = take_apart(std::move(snapshot), lifted.texts, hashes);
+  if (!stored) return fail("cannot use the snapshot: {}", stored.error().message);
+  delivery.arrival.snapshot = *std::move(stored);
+  if (auto& facts = delivery.facts) {
+    facts->hostname.clear();
+    facts->bulk = std::move(hashes);
+  }
+  return delivery;
+}
+
+Result<Delivery> read_heartbeat(std::string_view body) {
+  const auto message = parse_message(body);
+  ORTVET_TRY(message);
+  auto envelope = read_envelope(*message);
+  ORTVET_TRY(envelope);
+  if (message->contains("readings") && !(*message)["readings"].is_object())
+    return fail("'readings' must be a JSON object");
+  return Delivery{{"", *std::move(envelope), readings_in(*message)}};
+}
+
+Result<Facts> read_configuration(std::string_view json) {
+  auto snapshot = parse_snapshot(json);
+  ORTVET_TRY(snapshot);
+  return std::move(snapshot->facts);
+}
+
+Result<std::string> read_stored_text(std::string_view json) {
+  const auto parsed = parse_json(json);
+  ORTVET_TRY(parsed);
+  return decoded<std::string>(*parsed);
+}
+
+Readings read_readings(std::string_view json) {
+  const auto parsed = parse_json(json);
+  return parsed ? decoded<Readings>(*parsed).value_or({}) : Readings{};
+}
+
+}  // namespace ortvet

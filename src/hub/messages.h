@@ -1,0 +1,24 @@
+// Reads what agents send. An error names what is wrong with it.
+#pragma once
+
+#include "store/fleet_store.h"
+
+namespace ortvet {
+
+struct Delivery {
+  Incoming arrival;
+  /// Of the snapshot's configuration. Absent for a heartbeat, and for a schema that is newer than ours.
+  std::optional<Facts> facts;
+};
+
+Result<Enrolment> read_enrolment(std::string_view body);
+Result<Delivery> read_snapshot_message(std::string_view body);
+Result<Delivery> read_heartbeat(std::string_view body);
+
+/// The facts in a stored configuration. Their `bulk` holds the hashes of its texts.
+Result<Facts> read_configuration(std::string_view json);
+Result<std::string> read_stored_text(std::string_view json);
+/// Nothing, where they cannot be read.
+Readings read_readings(std::string_view json);
+
+}  // namespace ortvet

@@ -1,0 +1,31 @@
+// Takes a snapshot apart for the store, and puts it together again. It works on the JSON, so fields that this
+// version does not know are kept.
+//
+// The head is what is one device's own: all but the facts, and of those the host name. The configuration is
+// {"schema", "facts"}, where each text in `bulk` is replaced by the hash under which it is stored.
+#pragma once
+
+#include "core/json_text.h"
+#include "store/fleet_store.h"
+
+namespace ortvet {
+
+/// A message without its long texts. They are most of a snapshot's bytes, and nearly always known already, so
+/// they are hashed and not parsed.
+struct LiftedMessage {
+  std::string json;
+  /// JSON strings. `[N]` stands for the Nth.
+  std::vector<std::string_view> texts;
+};
+LiftedMessage lift_texts(std::string_view message);
+
+/// Whether all `count` lifted texts stood in this snapshot's `bulk`, as opposed to a field that is not known.
+bool holds_all_lifted(const Json& snapshot, std::size_t count);
+
+/// `hashes` gets the hash of each text, by its name in `bulk`.
+Result<StoredSnapshot> take_apart(Json snapshot, const std::vector<std::string_view>& lifted,
+                                  std::map<std::string, std::string>& hashes);
+
+Result<std::string> put_together(const StoredSnapshot& stored);
+
+}  // namespace ortvet

@@ -1,0 +1,43 @@
+// Whose a token is. The database holds hashes only; a token has too many bits to be guessed from one.
+#pragma once
+
+#include <array>
+
+#include "app/token.h"
+#include "store/fleet_store.h"
+#include "store/token_store.h"
+
+namespace ortvet {
+
+struct TokenPlace {
+  Role role;
+  const char* variable;
+  /// In the state folder. A token that the hub made is handed over there, and the file may then be deleted.
+  const char* file;
+};
+inline constexpr std::array kTokenPlaces{TokenPlace{Role::admin, "ORTVET_TOKEN", "token"},
+                                         TokenPlace{Role::reader, "ORTVET_READ_TOKEN", "read-token"},
+                                         TokenPlace{Role::join, "ORTVET_JOIN_TOKEN", "join-token"}};
+
+class Tokens {
+ public:
+  Tokens(Connections& connections, FleetStore& devices, std::string folder)
+      : store_(connections), devices_(devices), folder_(std::move(folder)) {}
+
+  /// Takes each role's token from its variable, or keeps the one it has, or makes one. It gives those that it
+  /// can tell.
+  Result<std::map<Role, KnownToken>> set_up(const Variables& variables);
+
+  Result<std::optional<Caller>> identify(const std::string& token);
+  Result<std::string> rotate(Role role);
+  Result<Enrolled> enrol(Enrolment enrolment);
+
+ private:
+  Result<std::optional<KnownToken>> set_up_role(const TokenPlace& place, const std::string& given);
+
+  TokenStore store_;
+  FleetStore& devices_;
+  std::string folder_;
+};
+
+}  // namespace ortvet

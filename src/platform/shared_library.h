@@ -1,0 +1,37 @@
+// Loads a library that only some commands need. libcurl and libpq bring along thirty others, which would slow
+// the start of every check.
+#pragma once
+
+#include <type_traits>
+
+#include "ortvet/result.h"
+#include "ortvet/strings.h"
+
+namespace ortvet {
+
+/// It is never unloaded.
+class SharedLibrary {
+ public:
+  /// The first of the names that loads.
+  explicit SharedLibrary(const Strings& names);
+
+  /// Why it, or a function that was looked up, is not there.
+  const Result<>& state() const { return state_; }
+
+  template <class Function>
+  Function* function(const char* name) {
+    return reinterpret_cast<Function*>(symbol(name));
+  }
+
+ private:
+  void* symbol(const char* name);
+
+  void* handle_ = nullptr;
+  Result<> state_;
+};
+
+}  // namespace ortvet
+
+/// Declares a member that is the library's function of that name. A member `library` must come first.
+#define ORTVET_IMPORT(name) \
+  std::add_pointer_t<decltype(::name)> name = library.function<decltype(::name)>(#name)

@@ -1,0 +1,60 @@
+// A report as tests: the verdict, and a suite for each environment. Something fails only if the verdict does.
+#include "render/junit_page.h"
+#include "render/render.h"
+#include "render/wording.h"
+
+namespace ortvet {
+namespace {
+
+/// `status` is that of the finding's environment, or of the whole.
+JunitCase finding_case(const Finding& finding, Status status, const Report& report) {
+  const bool has_error = std::ranges::any_of(report.findings, [&](const Finding& other) {
+    return other.environment == finding.environment && other.severity == Severity::error;
+  });
+  // A warning is what fails a strict goal, or leaves a goal unknown.
+  const bool decides =
+      finding.severity == Severity::error || (finding.severity == Severity::warning && !has_error);
+  JunitCase one{listed({finding.id, finding.provider.value_or("")}, " "),
+                junit_result(decides ? std::min(status, report.status) : Status::ok), finding.title,
+                finding.evidence};
+  // Another environment met the goal in its place.
+  if (decides && status > Status::warning && one.result == JunitCase::Result::passed)
+    one.result = JunitCase::Result::skipped;
+  for (const Fix& fix : finding.fixes) {
+    one.details.push_back((&fix == &finding.fixes.front() ? "Fix: " : "Or: ") + fix.summary);
+    one.details.insert(one.details.end(), fix.commands.begin(), fix.commands.end());
+  }
+  return one;
+}
+
+void add_finding_cases(const Report& report, const std::optional<std::string>& environment, Status status,
+                       JunitSuite& suite) {
+  std::map<std::string, int> seen;
+  for (const Finding& finding : report.findings) {
+    if (finding.environment != environment) continue;
+    JunitCase& one = suite.cases.emplace_back(finding_case(finding, status, report));
+    // Readers drop a case whose name they have seen.
+    if (const int number = ++seen[one.name]; number > 1) one.name += fmt::format(" ({})", number);
+  }
+}
+
+}  // namespace
+
+std::string render_junit(const Report& report, const Style& /*style*/) {
+  std::vector<JunitSuite> suites{{"ortvet", {{"verdict", junit_result(report.status), report.summary}}}};
+  add_finding_cases(report, std::nullopt, report.status, suites.front());
+  for (const EnvironmentVerdict& environment : report.environments) {
+    if (is_bystander(&environment)) continue;
+    JunitSuite& suite = suites.emplace_back(JunitSuite{environment.path});
+    add_finding_cases(report, environment.id, environment.status, suite);
+    for (const ProviderVerdict& provider : environment.providers) {
+      const bool works = provider.state == ProviderState::verified;
+      suite.cases.push_back(
+          {provider.name, works ? JunitCase::Result::passed : JunitCase::Result::skipped,
+           listed({std::string(name_of(provider.state)), provider.reason.value_or("")}, ": ")});
+    }
+  }
+  return junit_document(suites);
+}
+
+}  // namespace ortvet

@@ -1,0 +1,106 @@
+// For a CI step's summary and for a bug report: the verdict and the fixes in the open, and the facts folded.
+#include "render/markdown_page.h"
+#include "render/render.h"
+#include "render/text_facts.h"
+
+namespace ortvet {
+namespace {
+
+Strings lines_of(std::string_view text) {
+  Strings lines(1);
+  for (const char c : trim(text, "\n")) {
+    if (c == '\n') {
+      lines.emplace_back();
+    } else {
+      lines.back() += c;
+    }
+  }
+  return lines;
+}
+
+class MarkdownWriter {
+ public:
+  explicit MarkdownWriter(const Report& report) : report_(report) {}
+
+  std::string write() {
+    page_.heading(2, "ortvet: " + markdown_status(name_of(report_.status)));
+    page_.paragraph(markdown_text(report_.summary));
+    write_environments();
+    Strings notes;
+    for (const Finding& finding : report_.findings) {
+      if (is_bystander(environment_of(report_, finding.environment))) continue;
+      if (finding.severity != Severity::info || finding.log || finding.id == "log.unrecognised") {
+        write_finding(finding);
+      } else {
+        notes.push_back(fmt::format("{} ({})", markdown_text(finding.title), markdown_code(finding.id)));
+      }
+    }
+    if (plan_adds_something(report_)) write_plan();
+    if (!notes.empty()) page_.heading(3, "Notes");
+    page_.list(notes);
+    Page facts({});
+    write_facts(report_, facts);
+    if (!trim(facts.text()).empty()) {
+      page_.fold("Environment and machine");
+      page_.block("text", lines_of(facts.text()));
+      page_.end_fold();
+    }
+    page_.paragraph(fmt::format("<sub>ortvet {}, knowledge of {}, probed {}</sub>",
+                                markdown_text(report_.ortvet), markdown_text(report_.knowledge_date),
+                                markdown_text(report_.probed_at)));
+    return page_.text();
+  }
+
+ private:
+  void write_environments() {
+    std::vector<Strings> rows{{"Environment", "Status", "Python", "ONNX Runtime", "onnx", "Providers"}};
+    for (const EnvironmentVerdict& one : report_.environments) {
+      if (is_bystander(&one) || report_.host.imagined) continue;
+      rows.push_back({markdown_code(one.path), markdown_status(name_of(one.status)),
+                      one.python ? markdown_text(one.python->version) : "",
+                      one.runtime ? markdown_text(one.runtime->title()) : "",
+                      one.onnx ? markdown_text(one.onnx->version) : "", markdown_text(provider_list(one))});
+    }
+    page_.table(rows);
+  }
+
+  void write_finding(const Finding& finding) {
+    page_.heading(3, markdown_text(finding.title));
+    const EnvironmentVerdict* environment = environment_of(report_, finding.environment);
+    page_.paragraph(fmt::format(
+        "**{}** {}{}{}", name_of(finding.severity), markdown_code(finding.id),
+        environment != nullptr && report_.environments.size() > 1 ? " in " + markdown_code(environment->path)
+                                                                  : "",
+        finding.confirmation ? ". " + confirmation_sentence(*finding.confirmation) : ""));
+    Strings evidence = finding.evidence;
+    if (finding.log)
+      evidence.insert(evidence.begin(), fmt::format("line {}: {}", finding.log->number, finding.log->text));
+    page_.block("text", evidence);
+    for (const Fix& fix : finding.fixes) {
+      page_.paragraph(fmt::format(
+          "**{}:** {}{}", &fix == &finding.fixes.front() ? "Fix" : "Or", markdown_text(fix.summary),
+          fix.cost && finding.fixes.size() > 1 ? " Cost: " + markdown_text(*fix.cost) + "." : ""));
+      page_.commands(report_.shell, fix.commands);
+    }
+  }
+
+  void write_plan() {
+    page_.heading(3, "To mend it all at once");
+    int number = 0;
+    for (const Step& step : report_.plan) {
+      page_.paragraph(fmt::format("**{}.** {}", ++number, markdown_text(step.summary)));
+      page_.commands(report_.shell, step.commands);
+    }
+  }
+
+  const Report& report_;
+  MarkdownPage page_;
+};
+
+}  // namespace
+
+std::string render_markdown(const Report& report, const Style& /*style*/) {
+  return MarkdownWriter(report).write();
+}
+
+}  // namespace ortvet

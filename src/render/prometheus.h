@@ -1,0 +1,34 @@
+// Prometheus's text format, version 0.0.4.
+#pragma once
+
+#include "ortvet/fleet.h"
+
+namespace ortvet {
+
+inline constexpr const char* kPrometheusMediaType = "text/plain; version=0.0.4; charset=utf-8";
+
+class Exposition {
+ public:
+  using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+  /// Starts a metric, whose name gets the prefix "ortvet_". One that ends in "_total" is a counter.
+  void metric(const std::string& name, const std::string& help);
+  /// A second sample with the same labels is dropped, as Prometheus would refuse the whole scrape.
+  void sample(const Pairs& labels, double value);
+  /// One sample for each status, of which the present one is 1.
+  void status(Pairs labels, Status present);
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+  std::string name_;
+  Strings samples_;
+};
+
+/// The verdict, and the environments, providers and findings behind it.
+void expose(const Report& report, Exposition& out);
+
+void expose(const FleetReport& fleet, Exposition& out);
+
+}  // namespace ortvet

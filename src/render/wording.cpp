@@ -1,0 +1,32 @@
+#include "render/wording.h"
+
+namespace ortvet {
+
+bool plan_adds_something(const Report& report) {
+  return std::ranges::any_of(report.plan, [&](const Step& step) {
+    const Finding* finding = find_by(report.findings, &Finding::id, step.resolves.front());
+    const bool is_first_fix =
+        finding != nullptr && !finding->fixes.empty() && finding->fixes.front().commands == step.commands;
+    return step.resolves.size() > 1 || (!is_first_fix && report.environments.size() <= 1) ||
+           std::ranges::count(report.plan, step.environment, &Step::environment) > 1;
+  });
+}
+
+std::string provider_list(const EnvironmentVerdict& environment) {
+  Strings providers;
+  for (const ProviderVerdict& provider : environment.providers) {
+    const auto& detail = provider.stage ? provider.stage : provider.device;
+    providers.push_back(fmt::format("{} {}{}", replace_all(provider.name, "ExecutionProvider", ""),
+                                    name_of(provider.state), detail ? " (" + *detail + ")" : ""));
+  }
+  return listed(providers);
+}
+
+std::string confirmation_sentence(Confirmation confirmation) {
+  return confirmation == Confirmation::confirmed ? "Confirmed on this machine."
+         : confirmation == Confirmation::contradicted
+             ? "Contradicted: it is cured, or the log is from elsewhere."
+             : "Not checkable on this machine.";
+}
+
+}  // namespace ortvet

@@ -1,0 +1,49 @@
+#include "store/database.h"
+
+namespace ortvet {
+
+bool Database::is_postgres_url(std::string_view location) {
+  return location.starts_with("postgresql://") || location.starts_with("postgres://");
+}
+
+Result<std::unique_ptr<Database>> Database::open(const std::string& location) {
+  return is_postgres_url(location) ? open_postgres(location) : open_sqlite(location);
+}
+
+std::string Database::describe(const std::string& location) {
+  if (!is_postgres_url(location)) return location;
+  const auto sign = location.rfind('@');
+  return "postgresql://" + text_after(sign == std::string::npos ? location : location.substr(sign),
+                                      sign == std::string::npos ? "://" : "@", "?");
+}
+
+Result<> Database::run(const std::string& sql, const Values& values) {
+  return each(sql, values, [](Row /*row*/) {});
+}
+
+Result<Database::Rows> Database::query(const std::string& sql, const Values& values) {
+  Rows rows;
+  ORTVET_TRY(each(sql, values, [&](Row row) { rows.emplace_back(row.begin(), row.end()); }));
+  return rows;
+}
+
+Result<std::int64_t> Database::number(const std::string& sql, const Values& values) {
+  const auto rows = query(sql, values);
+  ORTVET_TRY(rows);
+  return rows->empty() ? 0 : number_in(rows->front().front());
+}
+
+Result<> Database::transaction(const std::function<Result<>()>& work) {
+  ORTVET_TRY(run(is_postgres() ? "BEGIN" : "BEGIN IMMEDIATE"));
+  Result<> result = work();
+  if (result) result = run("COMMIT");
+  if (!result) static_cast<void>(script("ROLLBACK"));
+  return result;
+}
+
+Result<> Database::take_turn() {
+  // In SQLite, every transaction is alone. The number is "ORTV".
+  return is_postgres() ? run("SELECT pg_advisory_xact_lock(1330795606)") : Result<>();
+}
+
+}  // namespace ortvet

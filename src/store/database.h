@@ -1,0 +1,55 @@
+// The little of SQL that the stores need, the same on SQLite and PostgreSQL. One thread at a time uses one.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <variant>
+
+#include "ortvet/result.h"
+#include "ortvet/strings.h"
+
+namespace ortvet {
+
+class Database {
+ public:
+  using Value = std::variant<std::int64_t, std::string_view>;
+  using Values = std::vector<Value>;
+  /// Every column as text. NULL is empty.
+  using Row = std::span<const std::string_view>;
+  using Rows = std::vector<Strings>;
+
+  /// A PostgreSQL URL, or else the path of a SQLite file, which is made if it is missing.
+  static Result<std::unique_ptr<Database>> open(const std::string& location);
+  static bool is_postgres_url(std::string_view location);
+  /// Fit to print: a URL has no password.
+  static std::string describe(const std::string& location);
+
+  Database() = default;
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  virtual ~Database() = default;
+
+  virtual bool is_postgres() const = 0;
+  /// One statement, with a value for each `?`. `visit` may not use this connection.
+  virtual Result<> each(const std::string& sql, const Values& values,
+                        const std::function<void(Row)>& visit) = 0;
+  virtual Result<> script(const std::string& sql) = 0;
+
+  Result<> run(const std::string& sql, const Values& values = {});
+  Result<Rows> query(const std::string& sql, const Values& values = {});
+  /// The first column of the first row, or 0.
+  Result<std::int64_t> number(const std::string& sql, const Values& values = {});
+  /// All of it happens, or none. It is durable when this returns.
+  Result<> transaction(const std::function<Result<>()>& work);
+  /// Until the transaction ends, no other connection gets past this.
+  Result<> take_turn();
+};
+
+Result<std::unique_ptr<Database>> open_sqlite(const std::string& path);
+Result<std::unique_ptr<Database>> open_postgres(const std::string& url);
+
+inline std::int64_t number_in(std::string_view column) { return parse_int(column).value_or(0); }
+
+}  // namespace ortvet

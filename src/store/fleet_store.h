@@ -1,0 +1,111 @@
+// A hub's devices and their snapshots. Facts that many devices share are stored once, as a configuration.
+#pragma once
+
+#include "ortvet/protocol.h"
+#include "store/connections.h"
+#include "store/history.h"
+
+namespace ortvet {
+
+/// A snapshot taken apart, as hub/stored_form.h describes.
+struct StoredSnapshot {
+  std::string head;
+  std::string configuration_hash;
+  std::string configuration;
+  /// Each as a JSON string, by its hash.
+  std::map<std::string, std::string> texts;
+};
+
+struct Incoming {
+  std::string device;
+  Envelope envelope;
+  /// As JSON.
+  std::string readings;
+  /// Absent in a heartbeat.
+  std::optional<StoredSnapshot> snapshot;
+};
+
+/// Its texts last as long as the call that it is handed to.
+struct DeviceRow {
+  std::string_view id;
+  std::string_view name;
+  /// ",key=value,key=value,".
+  std::string_view labels;
+  /// Empty before its first snapshot.
+  std::string_view configuration;
+  std::int64_t snapshot = 0;
+  /// After this it is silent. 0 while the hub is known to lack its newest facts.
+  std::int64_t due_at = 0;
+  std::int64_t seen_at = 0;
+  std::int64_t revoked_at = 0;
+  std::int64_t enrolled_at = 0;
+  /// Only if the selection asks for them.
+  std::string_view readings;
+};
+
+struct DeviceSelection {
+  Labels labels;
+  /// Part of the name, the id or a label, in any case.
+  std::string search;
+  bool revoked = false;
+  bool with_readings = false;
+  /// Just this one, revoked or not.
+  std::optional<std::string> id;
+  /// With a count, they come by name, after this name and id.
+  std::int64_t count = 0;
+  std::pair<std::string, std::string> after;
+};
+
+/// A snapshot that followed another.
+struct Transition {
+  std::string_view device;
+  std::string_view name;
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+  std::string_view from_configuration;
+  std::string_view to_configuration;
+  std::int64_t received_at = 0;
+};
+
+/// Safe to call from any thread.
+class FleetStore {
+ public:
+  struct Limits {
+    std::int64_t devices = 0;
+    /// Snapshots of each.
+    std::int64_t history = 0;
+  };
+  FleetStore(Connections& connections, Limits limits) : connections_(connections), limits_(limits) {}
+
+  /// A second time, it changes nothing.
+  Result<> enrol(const std::string& id, const std::string& secret_hash, const Enrolment& enrolment);
+  Result<Receipt> accept(const Incoming& arrival);
+  Result<> revoke(const std::string& id);
+  Result<> forget(const std::string& id);
+
+  struct Credential {
+    std::string secret_hash;
+    bool revoked = false;
+  };
+  Result<std::optional<Credential>> credential(const std::string& id);
+
+  Result<> each_device(const DeviceSelection& selection, const std::function<void(const DeviceRow&)>& visit);
+  /// The newest first, of devices that are not revoked.
+  Result<> each_transition(const Labels& labels, std::int64_t count,
+                           const std::function<void(const Transition&)>& visit);
+
+  Result<std::vector<HistoryEntry>> list(const std::string& device, std::int64_t before, std::int64_t count);
+  Result<std::optional<StoredSnapshot>> snapshot(const std::string& device, std::int64_t sequence);
+  // Both are empty if there is none.
+  Result<std::string> configuration(std::string_view hash);
+  Result<std::string> text(std::string_view hash);
+
+ private:
+  Connections& connections_;
+  Limits limits_;
+  // Only the thread that writes uses these. Counting for each enrolment would take too long.
+  std::int64_t devices_counted_ = 0;
+  std::int64_t counted_at_ = 0;
+};
+
+}  // namespace ortvet

@@ -1,0 +1,9 @@
+#include "store/database.h"
+
+namespace ortvet {
+
+Result<std::unique_ptr<Database>> open_postgres(const std::string& /*url*/) {
+  return fail("this ortvet was built without PostgreSQL; install libpq-dev, and build it again");
+}
+
+}  // namespace ortvet

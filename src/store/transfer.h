@@ -1,0 +1,17 @@
+// Copies whole databases. The source is never changed.
+#pragma once
+
+#include <map>
+
+#include "store/database.h"
+
+namespace ortvet {
+
+/// From a hub's SQLite file into a PostgreSQL database with no device, in one transaction. Gives the number
+/// of rows of each table.
+Result<std::map<std::string, std::size_t>> copy_hub(const std::string& path, const std::string& url);
+
+/// A consistent copy of a SQLite file that may be in use, as a new private file.
+Result<> back_up(const std::string& path, const std::string& copy);
+
+}  // namespace ortvet
