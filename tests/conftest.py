@@ -48,3 +48,10 @@ def pytest_terminal_summary(terminalreporter):
         terminalreporter.write_line(
             f"{len(alone)} failures explained as check finds them, {sum(alone)} with no probe"
         )
+    blames = [value for report in passed for name, value in report.user_properties if name == "blame"]
+    for recipe, text, _ in blames if terminalreporter.verbosity > 0 else []:
+        terminalreporter.write_line(f"{recipe}: {text}")
+    if blames:
+        terminalreporter.write_line(
+            f"diff names a change for {sum(one[2] for one in blames)} of {len(blames)} findings"
+        )

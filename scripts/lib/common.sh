@@ -82,14 +82,35 @@ need_httplib() {
 
 need_build_tools() {
   need_debian ca-certificates ccache cmake g++ ninja-build pkg-config libcli11-dev libcpuinfo-dev libgmock-dev \
-    libgtest-dev libprotozero-dev libre2-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev nlohmann-json3-dev
+    libgtest-dev libpq-dev libprotozero-dev libre2-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev \
+    nlohmann-json3-dev
+  # Any flavour will do, and they exclude each other.
+  pkg-config --exists libcurl || need_debian libcurl4-openssl-dev
   need_httplib
+}
+
+need_node_tools() {
+  has npm || need_debian npm
+  [[ $ROOT/node_modules -nt $ROOT/package-lock.json ]] || (cd "$ROOT" && npm ci --silent --ignore-scripts >&2)
+}
+
+# promtool comes in Debian's package of the whole Prometheus, which would start as a service. So it is unpacked alone.
+need_promtool() {
+  has promtool || [[ -x $VENV/bin/promtool ]] || ! has apt-get && return 0
+  say "unpacking promtool into build/venv"
+  local folder
+  folder=$(mktemp -d)
+  (cd "$folder" && apt-get download -qq prometheus 2>/dev/null && dpkg-deb -x ./*.deb . && mv usr/bin/promtool "$VENV/bin/") ||
+    die "apt could not fetch Prometheus; put its promtool on PATH"
+  rm -rf "$folder"
 }
 
 need_test_tools() {
   need_build_tools
-  need_debian curl qemu-user-static
+  need_debian chromium curl openssl postgresql qemu-user-static
   need_python_tools test
+  need_node_tools
+  need_promtool
 }
 
 # build TARGET

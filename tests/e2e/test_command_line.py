@@ -153,7 +153,8 @@ def test_the_catalogue_has_every_id_that_a_rule_uses(ortvet):
     assert (
         set(
             re.findall(
-                r'"((?:ort|onnx|ep|cpu|probe|model|system|install|build|windows|log)\.[a-z-]+)"', sources
+                r'"((?:ort|onnx|ep|cpu|probe|model|system|install|build|windows|log|device)\.[a-z-]+)"',
+                sources,
             )
         )
         - {"onnx.py", "build.bat", "build.cmake"}

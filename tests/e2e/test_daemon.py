@@ -104,7 +104,7 @@ def test_formats_and_wrong_routes(serve):
     assert daemon.get("report?format=json", Accept="text/plain").json["schema"] == 1
     assert "ort.numpy-abi" in [entry["id"] for entry in daemon.get("findings").json["items"]]
     assert "/api/v1/gate" in daemon.get("gates").json["detail"]
-    assert (daemon.get("scans").status, daemon.get("scans").headers["Allow"]) == (405, "POST")
+    assert (daemon.get("explain").status, daemon.get("explain").headers["Allow"]) == (405, "POST")
     assert daemon.get("x" * 7000).status == 404
     assert daemon.get("x" * 9000).json["status"] == 414
 

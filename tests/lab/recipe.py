@@ -1,5 +1,6 @@
 """A recipe says how to build one environment, and what ortvet must say about it."""
 
+import json
 import os
 import shlex
 import shutil
@@ -20,6 +21,7 @@ else:
 
 HERE = Path(__file__).parent
 WATCHED = ("LD_LIBRARY_PATH", "LD_PRELOAD")
+WHERE_FLAGS = ("--preload-dlls",)
 CONDA = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
 
 
@@ -105,9 +107,26 @@ class Built:
             wrapper.chmod(0o755)
             self.python = wrapper
 
+    def goal(self):
+        required = ["--require", self.recipe.require] if self.recipe.require else []
+        return [*required, *(flag for flag in self.recipe.flags if flag not in WHERE_FLAGS)]
+
+    def where(self):
+        return [
+            "--python",
+            self.python,
+            "--probe-timeout",
+            240,
+            *(flag for flag in self.recipe.flags if flag in WHERE_FLAGS),
+        ]
+
     def arguments(self):
-        goal = ["--require", self.recipe.require] if self.recipe.require else []
-        return ["--python", self.python, "--probe-timeout", 240, *goal, *self.recipe.flags]
+        return [*self.where(), *self.goal()]
+
+    def snapshot(self, name):
+        taken = self.ortvet.snapshot(*self.where(), env={**self.env, **dict.fromkeys(self.recipe.unset)})
+        (self.ortvet.home / name).write_text(json.dumps(taken))
+        return self.ortvet.home / name
 
     def check(self):
         return self.ortvet.check(*self.arguments(), env={**self.env, **dict.fromkeys(self.recipe.unset)})

@@ -18,6 +18,16 @@ def test_recipe(recipe, ortvet, record_property):
         assert text in shown, shown
     assert all(finding["evidence"] and finding["fixes"] for finding in report["findings"]), shown
 
+    broken = built.snapshot("broken.json")
+    named, anonymous = (
+        ortvet.check("--snapshot", broken, *built.goal(), *flag) for flag in ([], ["--anonymous"])
+    )
+    assert (anonymous["status"], ids(anonymous), states(anonymous)) == (
+        named["status"],
+        ids(named),
+        states(named),
+    )
+
     before = built.run_program()
     assert (before.returncode != 0) == (recipe.status != "ok" and recipe.fails), before.stderr
     if recipe.status == "ok":
@@ -43,6 +53,13 @@ def test_recipe(recipe, ortvet, record_property):
         built.type_in([command for step in report["plan"] for command in step["commands"]])
         again = built.check()
     assert ids(again) == recipe.left, shown + json.dumps(again["findings"], indent=1)
+    # The way back from the cure is the breakage, and the diff must say what brings the finding.
+    diff = json.loads(
+        ortvet.run("diff", built.snapshot("cured.json"), broken, *built.goal(), "--format", "json").stdout
+    )
+    for effect in diff["effects"]:
+        record_property("blame", (recipe.name, effect["text"], bool(effect["causes"])))
+    assert set(ids(named)) - set(recipe.left) <= {effect["id"] for effect in diff["effects"]}
     after = built.run_program()
     assert after.returncode == 0 or recipe.left, shown + after.stderr
     if automatic:
