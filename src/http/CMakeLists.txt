@@ -1,6 +1,6 @@
 ortvet_layer(http
   SOURCES access.cpp asking.cpp device_handlers.cpp fleet_handlers.cpp history_handlers.cpp message.cpp metrics_handlers.cpp openapi.cpp report_handlers.cpp routes.cpp
-          scan_handlers.cpp server.cpp server_handlers.cpp service.cpp timeline.cpp uploads.cpp watched.cpp
+          scan_handlers.cpp server.cpp server_handlers.cpp service.cpp timeline.cpp uploads.cpp watched.cpp workers.cpp
   USES daemon hub app render
   LIBRARIES httplib::httplib OpenSSL::SSL spdlog::spdlog)
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/web/*")

@@ -77,6 +77,11 @@ Result<Response> answer_devices(const Request& request, Service& service) {
   ORTVET_TRY(filter);
   const auto size = page_size(request);
   ORTVET_TRY(size);
+  if (request.value("provider")) {
+    const auto named = service.hub->question({.require = {filter->provider}}, {}, std::nullopt);
+    if (!named || named->goal.providers.size() != 1)
+      return fail("'{}' is no provider that this hub knows of", filter->provider);
+  }
   const auto question = fleet_question(request, service);
   ORTVET_TRY(question);
   if (request.format == "csv") {

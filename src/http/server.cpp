@@ -6,6 +6,7 @@
 #include <httplib.h>
 #include <spdlog/spdlog.h>
 
+#include "http/workers.h"
 #include "platform/clock.h"
 #include "platform/files.h"
 
@@ -13,12 +14,24 @@ namespace ortvet {
 namespace {
 
 // A thread serves one connection, so idle clients need many threads and short time-outs.
-constexpr std::size_t kRestingThreads = 2;
+
 constexpr std::size_t kMostThreads = 512;
 constexpr time_t kKeepAliveSeconds = 2;
 constexpr time_t kStallSeconds = 5;
 constexpr int kDeepestPath = 6;
 constexpr std::size_t kLongestLoggedPath = 200;
+
+class WorkerQueue : public httplib::TaskQueue {
+ public:
+  bool enqueue(std::function<void()> job) override {
+    workers_.run(std::move(job));
+    return true;
+  }
+  void shutdown() override { workers_.finish(); }
+
+ private:
+  Workers workers_{kMostThreads};
+};
 
 /// Of those in Server::start. A POST that fits none would be read into memory whole.
 bool fits_a_pattern(const std::string& path) {
@@ -80,7 +93,7 @@ Server::Server(std::unique_ptr<httplib::Server> server) : server_(std::move(serv
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
   });
-  server_->new_task_queue = [] { return new httplib::ThreadPool(kRestingThreads, kMostThreads); };
+  server_->new_task_queue = [] { return new WorkerQueue; };
   server_->set_tcp_nodelay(true);
   server_->set_keep_alive_timeout(kKeepAliveSeconds);
   server_->set_read_timeout(kStallSeconds);

@@ -32,20 +32,20 @@ Result<FleetQuestion> Hub::question(const GoalWords& words, const Goal& parts,
 Result<Receipt> Hub::take_snapshot(const std::string& device, std::string_view body) {
   auto delivery = read_snapshot_message(body);
   ORTVET_TRY(delivery);
-  auto& [arrival, facts] = *delivery;
-  arrival.device = device;
-  auto receipt = store.accept(arrival);
-  if (receipt && facts && arrival.snapshot)
-    configurations.offer(arrival.snapshot->configuration_hash, *std::move(facts),
-                         arrival.snapshot->configuration.size());
+  auto& [incoming, facts] = *delivery;
+  incoming.device = device;
+  auto receipt = store.accept(incoming);
+  if (receipt && facts && incoming.snapshot)
+    configurations.offer(incoming.snapshot->configuration_hash, *std::move(facts),
+                         incoming.snapshot->configuration.size());
   return receipt;
 }
 
 Result<Receipt> Hub::take_heartbeat(const std::string& device, std::string_view body) {
   auto delivery = read_heartbeat(body);
   ORTVET_TRY(delivery);
-  delivery->arrival.device = device;
-  return store.accept(delivery->arrival);
+  delivery->incoming.device = device;
+  return store.accept(delivery->incoming);
 }
 
 }  // namespace ortvet

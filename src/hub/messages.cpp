@@ -55,7 +55,6 @@ Result<std::optional<Facts>> check_snapshot(Json& snapshot, bool has_lifted) {
   if (!snapshot.is_object()) return fail("it is not a JSON object");
   if (const auto schema = snapshot.find("schema"); schema != snapshot.end() && schema->is_number_unsigned() &&
                                                    schema->get<std::uint64_t>() > kSnapshotSchema) {
-    if (!snapshot.contains("facts") || !snapshot["facts"].is_object()) return fail("it has no 'facts'");
     return std::optional<Facts>();
   }
   // What stands for a lifted text is no text.
@@ -103,7 +102,7 @@ Result<Delivery> read_snapshot_message(std::string_view body) {
   std::map<std::string, std::string> hashes;
   auto stored = take_apart(std::move(snapshot), lifted.texts, hashes);
   if (!stored) return fail("cannot use the snapshot: {}", stored.error().message);
-  delivery.arrival.snapshot = *std::move(stored);
+  delivery.incoming.snapshot = *std::move(stored);
   if (auto& facts = delivery.facts) {
     facts->hostname.clear();
     facts->bulk = std::move(hashes);

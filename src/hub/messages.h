@@ -6,7 +6,7 @@
 namespace ortvet {
 
 struct Delivery {
-  Incoming arrival;
+  Incoming incoming;
   /// Of the snapshot's configuration. Absent for a heartbeat, and for a schema that is newer than ours.
   std::optional<Facts> facts;
 };

@@ -10,7 +10,8 @@ namespace {
 
 /// How far back it looks, in snapshots of the whole fleet.
 constexpr std::int64_t kRecentTransitions = 10'000;
-/// Each takes two whole diagnoses.
+/// Each takes two whole diagnoses. Past this many, a move counts with an earlier one between the same
+/// verdicts.
 constexpr std::size_t kMostCompared = 200;
 
 /// The devices that went from one configuration to another.
@@ -66,13 +67,18 @@ Result<std::vector<Regression>> recent_regressions(Hub& hub, const Labels& label
   ORTVET_TRY(verdicts);
   std::vector<Move> merged;
   std::size_t compared = 0;
-  for (std::size_t i = 0; i < moves.size() && compared < kMostCompared; ++i) {
+  std::map<std::pair<const Verdict*, const Verdict*>, std::string> summaries;
+  for (std::size_t i = 0; i < moves.size(); ++i) {
     const Verdict& before = *(*verdicts)[2 * i];
     const Verdict& after = *(*verdicts)[(2 * i) + 1];
     if (!is_worse(before, after)) continue;
-    ++compared;
+    std::string& summary = summaries[{&before, &after}];
+    if (compared < (summary.empty() ? 2 * kMostCompared : kMostCompared)) {
+      ++compared;
+      summary = change_between(hub, cases[2 * i], cases[(2 * i) + 1], after);
+    }
     Regression& regression = moves[i].latest;
-    regression.summary = change_between(hub, cases[2 * i], cases[(2 * i) + 1], after);
+    regression.summary = summary;
     regression.was = before.status;
     regression.became = after.status;
     const auto same =

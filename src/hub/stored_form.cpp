@@ -5,6 +5,7 @@
 #include <set>
 
 #include "ortvet/hash.h"
+#include "platform/machine.h"
 
 namespace ortvet {
 namespace {
@@ -34,8 +35,14 @@ Document* bulk_of(Document& snapshot) {
   return bulk != facts->end() && bulk->is_object() ? &*bulk : nullptr;
 }
 
+/// No sender can know it, so nothing in a message can pass for a lifted text.
+const std::string& lifted_mark() {
+  static const std::string kMark = random_hex(kHashDigits / 2).value_or("lifted");
+  return kMark;
+}
+
 std::optional<std::size_t> lifted_number(const Json& value) {
-  if (!value.is_array() || value.size() != 1 || !value.front().is_number_unsigned()) return std::nullopt;
+  if (!value.is_array() || value.size() != 2 || value.back() != lifted_mark()) return std::nullopt;
   return value.front().get<std::size_t>();
 }
 
@@ -61,7 +68,7 @@ LiftedMessage lift_texts(std::string_view message) {
     if (end == std::string_view::npos) break;
     if (end - start >= kShortestLifted && trim(message.substr(copied, start - copied)).ends_with(':')) {
       lifted.json += message.substr(copied, start - copied);
-      lifted.json += fmt::format("[{}]", lifted.texts.size());
+      lifted.json += fmt::format(R"([{},"{}"])", lifted.texts.size(), lifted_mark());
       lifted.texts.push_back(message.substr(start, end - start));
       copied = end;
     }
@@ -87,7 +94,7 @@ Result<StoredSnapshot> take_apart(Json snapshot, const std::vector<std::string_v
   if (Json* bulk = bulk_of(snapshot)) {
     for (auto entry = bulk->begin(); entry != bulk->end(); ++entry) {
       Json& value = *entry;
-      const auto number = lifted.empty() ? std::nullopt : lifted_number(value);
+      const auto number = lifted_number(value);
       if (!number && !value.is_string()) continue;
       std::string json = number ? std::string(lifted.at(*number)) : dump_json(value);
       const std::string hash = short_hash(json);
@@ -97,9 +104,10 @@ Result<StoredSnapshot> take_apart(Json snapshot, const std::vector<std::string_v
     }
   }
   Json configuration{{"schema", snapshot["schema"]}};
-  Json& facts = configuration["facts"] = std::exchange(snapshot["facts"], Json::object());
-  if (const auto hostname = facts.find("hostname"); hostname != facts.end()) {
-    snapshot["facts"]["hostname"] = *hostname;
+  // A newer schema may have no such facts, and is then all head.
+  if (snapshot.contains("facts") && snapshot["facts"].is_object()) {
+    Json& facts = configuration["facts"] = std::exchange(snapshot["facts"], Json::object());
+    if (facts.contains("hostname")) snapshot["facts"]["hostname"] = facts["hostname"];
     facts.erase("hostname");
   }
   stored.head = dump_json(snapshot);
@@ -112,8 +120,8 @@ Result<std::string> put_together(const StoredSnapshot& stored) {
   const Error damaged = fail("the stored snapshot is damaged").with_status(409);
   auto snapshot = parse_json(stored.head);
   const auto configuration = parse_json(stored.configuration);
-  if (!snapshot || !configuration || !snapshot->contains("facts") || !configuration->contains("facts"))
-    return damaged;
+  if (!snapshot || !configuration) return damaged;
+  if (!configuration->contains("facts")) return stored.head;
   (*snapshot)["facts"].update((*configuration)["facts"]);
   if (Json* bulk = bulk_of(*snapshot)) {
     for (Json& value : *bulk) {

@@ -14,7 +14,7 @@ namespace ortvet {
 /// they are hashed and not parsed.
 struct LiftedMessage {
   std::string json;
-  /// JSON strings. `[N]` stands for the Nth.
+  /// JSON strings. A list that starts with N stands for the Nth.
   std::vector<std::string_view> texts;
 };
 LiftedMessage lift_texts(std::string_view message);

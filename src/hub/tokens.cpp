@@ -62,7 +62,7 @@ Result<std::optional<Caller>> Tokens::identify(const std::string& token) {
     return std::optional(Caller{Role::device, id, device->revoked});
   const auto role = store_.role_of(hash);
   ORTVET_TRY(role);
-  if (const auto& known = *role) return std::optional(Caller{*known});
+  if (const auto& known = *role) return std::optional(Caller{*known, "", known == Role::device});
   return std::optional<Caller>();
 }
 
@@ -83,9 +83,10 @@ Result<Enrolled> Tokens::enrol(Enrolment enrolment) {
     enrolment.credential = *std::move(made);
   }
   const std::string hash = sha256_hex(enrolment.credential);
-  // It would hide that token, since a device is looked for first.
   const auto role = store_.role_of(hash);
   ORTVET_TRY(role);
+  if (*role == Role::device) return Error{kRevokedDetail}.with_status(403);
+  // It would hide that token, since a device is looked for first.
   if (*role) return fail("'credential' is one of the hub's tokens; choose a random one");
   const Enrolled enrolled{hash.substr(0, kIdDigits), enrolment.credential};
   ORTVET_TRY(devices_.enrol(enrolled.device, hash, enrolment));

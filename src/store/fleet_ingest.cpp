@@ -72,8 +72,8 @@ Result<> keep_newest(Database& database, const std::string& device, std::int64_t
 /// One message, against its device's row, which stays locked meanwhile.
 class Acceptance {
  public:
-  Acceptance(Database& database, const Incoming& arrival, std::int64_t history)
-      : database_(database), arrival_(arrival), envelope_(arrival.envelope), history_(history) {}
+  Acceptance(Database& database, const Incoming& incoming, std::int64_t history)
+      : database_(database), incoming_(incoming), envelope_(incoming.envelope), history_(history) {}
 
   /// An error is the database's. A refusal goes into `answer`.
   Result<> run(Result<Receipt>& answer) {
@@ -81,7 +81,7 @@ class Acceptance {
         "SELECT sequence, nonce, snapshot, configuration, seen_at, revoked_at, name, labels FROM devices "
         "WHERE id = ?";
     const auto rows =
-        database_.query(database_.is_postgres() ? kSelect + " FOR UPDATE" : kSelect, {arrival_.device});
+        database_.query(database_.is_postgres() ? kSelect + " FOR UPDATE" : kSelect, {incoming_.device});
     ORTVET_TRY(rows);
     if (rows->empty() || number_in(rows->front()[5]) != 0) {
       answer = Error{kRevokedDetail}.with_status(403);
@@ -92,16 +92,16 @@ class Acceptance {
     const bool repeat = envelope_.sequence == last && envelope_.nonce == row[1];
     if (envelope_.sequence <= last && !repeat) return answer_late(last, answer);
     std::int64_t snapshot = number_in(row[2]);
-    if (arrival_.snapshot && !repeat) {
-      ORTVET_TRY(add_snapshot(*arrival_.snapshot, snapshot, row[3], number_in(row[4])));
+    if (incoming_.snapshot && !repeat) {
+      ORTVET_TRY(add_snapshot(*incoming_.snapshot, snapshot, row[3], number_in(row[4])));
       snapshot = envelope_.sequence;
     }
-    const bool lacks = !arrival_.snapshot && (snapshot == 0 || envelope_.confirms != snapshot);
+    const bool lacks = !incoming_.snapshot && (snapshot == 0 || envelope_.confirms != snapshot);
     answer = Receipt{envelope_.sequence, repeat, lacks};
-    if (const DeviceNames names(arrival_.device, envelope_.name, envelope_.labels);
+    if (const DeviceNames names(incoming_.device, envelope_.name, envelope_.labels);
         names.name != row[6] || names.labels != row[7]) {
       ORTVET_TRY(database_.run("UPDATE devices SET name = ?, labels = ?, search = ? WHERE id = ?",
-                               {names.name, names.labels, names.search, arrival_.device}));
+                               {names.name, names.labels, names.search, incoming_.device}));
     }
     const std::int64_t now = unix_seconds_now();
     return database_.run(
@@ -109,16 +109,16 @@ class Acceptance {
         "?, "
         "readings = ? WHERE id = ?",
         {envelope_.sequence, envelope_.nonce, snapshot,
-         arrival_.snapshot && !repeat ? arrival_.snapshot->configuration_hash : row[3], now,
-         lacks || envelope_.backlog > 0 ? 0 : now + (kMissedReports * envelope_.interval), arrival_.readings,
-         arrival_.device});
+         incoming_.snapshot && !repeat ? incoming_.snapshot->configuration_hash : row[3], now,
+         lacks || envelope_.backlog > 0 ? 0 : now + (kMissedReports * envelope_.interval), incoming_.readings,
+         incoming_.device});
   }
 
  private:
   Result<> answer_late(std::int64_t last, Result<Receipt>& answer) {
     const auto stored =
         database_.number("SELECT 1 FROM snapshots WHERE device = ? AND sequence = ? AND nonce = ?",
-                         {arrival_.device, envelope_.sequence, envelope_.nonce});
+                         {incoming_.device, envelope_.sequence, envelope_.nonce});
     ORTVET_TRY(stored);
     answer = *stored == 1
                  ? Result<Receipt>(Receipt{envelope_.sequence, true})
@@ -135,26 +135,26 @@ class Acceptance {
     ORTVET_TRY(store_configuration(database_, snapshot));
     ORTVET_TRY(
         database_.run("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)",
-                      {arrival_.device, envelope_.sequence, envelope_.nonce, snapshot.configuration_hash,
+                      {incoming_.device, envelope_.sequence, envelope_.nonce, snapshot.configuration_hash,
                        previous, previous_configuration, wall_clock_ns() / 1'000'000, snapshot.head}));
     if (previous == 0) return {};
     ORTVET_TRY(database_.run("UPDATE snapshots SET last_seen_at = ? WHERE device = ? AND sequence = ?",
-                             {seen_at, arrival_.device, previous}));
-    return keep_newest(database_, arrival_.device, history_);
+                             {seen_at, incoming_.device, previous}));
+    return keep_newest(database_, incoming_.device, history_);
   }
 
   Database& database_;
-  const Incoming& arrival_;
+  const Incoming& incoming_;
   const Envelope& envelope_;
   std::int64_t history_;
 };
 
 }  // namespace
 
-Result<Receipt> FleetStore::accept(const Incoming& arrival) {
+Result<Receipt> FleetStore::accept(const Incoming& incoming) {
   Result<Receipt> answer;
-  ORTVET_TRY(connections_.write(arrival.device, [&](Database& database) {
-    return Acceptance(database, arrival, limits_.history).run(answer);
+  ORTVET_TRY(connections_.write(incoming.device, [&](Database& database) {
+    return Acceptance(database, incoming, limits_.history).run(answer);
   }));
   return answer;
 }
@@ -204,6 +204,10 @@ Result<> FleetStore::revoke(const std::string& id) {
 Result<> FleetStore::forget(const std::string& id) {
   return connections_.write(id, [&](Database& database) -> Result<> {
     ORTVET_TRY(keep_newest(database, id, 0));
+    // Its agent would otherwise take the hub for one that had lost it, and enrol again.
+    ORTVET_TRY(database.run(
+        "INSERT INTO tokens SELECT secret_hash, 'device', 1 FROM devices WHERE id = ? ON CONFLICT DO NOTHING",
+        {id}));
     return database.run("DELETE FROM devices WHERE id = ?", {id});
   });
 }

@@ -79,7 +79,7 @@ class FleetStore {
 
   /// A second time, it changes nothing.
   Result<> enrol(const std::string& id, const std::string& secret_hash, const Enrolment& enrolment);
-  Result<Receipt> accept(const Incoming& arrival);
+  Result<Receipt> accept(const Incoming& incoming);
   Result<> revoke(const std::string& id);
   Result<> forget(const std::string& id);
 

@@ -10,9 +10,10 @@ Result<> insert_token(Database& database, Role role, const std::string& hash) {
 }  // namespace
 
 Result<std::optional<Role>> TokenStore::role_of(const std::string& hash) {
-  const auto rows = connections_.query("SELECT role FROM tokens WHERE hash = ? AND rotated = 0", {hash});
+  const auto rows = connections_.query(
+      "SELECT role FROM tokens WHERE hash = ? AND (rotated = 0 OR role = 'device')", {hash});
   ORTVET_TRY(rows);
-  for (const Role role : {Role::admin, Role::reader, Role::join}) {
+  for (const Role role : {Role::admin, Role::reader, Role::join, Role::device}) {
     if (!rows->empty() && rows->front().front() == name_of(role)) return std::optional(role);
   }
   return std::optional<Role>();

@@ -10,6 +10,7 @@ class TokenStore {
  public:
   explicit TokenStore(Connections& connections) : connections_(connections) {}
 
+  /// It is `device` for the credential of one that was forgotten.
   Result<std::optional<Role>> role_of(const std::string& hash);
 
   /// Makes it the role's token, unless it was rotated away, which lasts. Says whether it works.

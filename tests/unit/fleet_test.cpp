@@ -58,20 +58,21 @@ std::string message_with(const std::string& snapshot) {
 
 TEST(StoredForm, ASnapshotComesBackWholeWhereverItsLongTextsStand) {
   const std::string text = '"' + std::string(5000, 'x') + R"(\\\" \u0000 \\")";
-  for (const char* shape : {R"({"schema":1,"facts":{"hostname":"h","bulk":{"a":TEXT,"b":"short","c":TEXT}}})",
-                            R"({"schema":1,"facts":{"hostname":TEXT,"bulk":{"a":TEXT}},"new":[TEXT]})",
-                            R"({"schema":2,"facts":{"new":TEXT,"bulk":{"a":[0]}}})",
-                            R"({"schema":2,"facts":{"bulk":{"a":{"b":TEXT}}}})"}) {
+  for (const char* shape :
+       {R"({"schema":1,"facts":{"hostname":"h","bulk":{"a":TEXT,"b":"short","c":TEXT}}})",
+        R"({"schema":1,"facts":{"hostname":TEXT,"bulk":{"a":TEXT}},"new":[TEXT]})",
+        R"({"schema":2,"facts":{"new":TEXT,"bulk":{"a":[0]}}})",
+        R"({"schema":2,"facts":{"bulk":{"a":{"b":TEXT}}}})", R"({"schema":2,"machine":TEXT})"}) {
     const std::string snapshot = replace_all(shape, "TEXT", text);
     const auto delivery = read_snapshot_message(message_with(snapshot));
     ASSERT_TRUE(delivery) << shape;
-    EXPECT_EQ(*put_together(delivery->arrival.snapshot.value()), snapshot) << shape;
+    EXPECT_TRUE(*put_together(delivery->incoming.snapshot.value()) == snapshot) << shape;
   }
 }
 
 TEST(StoredForm, OnlyTheHostNameAndTheReadingsMayDifferInOneConfiguration) {
   const auto hash_of = [](const std::string& snapshot) {
-    return read_snapshot_message(message_with(snapshot))->arrival.snapshot.value().configuration_hash;
+    return read_snapshot_message(message_with(snapshot))->incoming.snapshot.value().configuration_hash;
   };
   const std::string plain = hash_of(R"({"schema":1,"facts":{"hostname":"a"}})");
   EXPECT_EQ(hash_of(R"({"schema":1, "facts":{"hostname":"b"},"readings":{}})"), plain);

@@ -1,0 +1,45 @@
+// Runs each connection on a thread, of which there are as many as are needed, up to a limit.
+//
+// The HTTP library's own pool starts a thread only if none is idle at that instant. In a burst, connections
+// then queue behind a few stalled clients although the limit is far off.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <thread>
+
+namespace ortvet {
+
+class Workers {
+ public:
+  explicit Workers(std::size_t most) : most_(most) {}
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  ~Workers() { finish(); }
+
+  /// One thread at a time calls this and `finish`.
+  void run(std::function<void()> job);
+  /// Returns when every job has ended.
+  void finish();
+
+ private:
+  using Threads = std::list<std::thread>;
+
+  void work(Threads::iterator self);
+
+  std::size_t most_;
+  std::mutex mutex_;
+  std::condition_variable wanted_;
+  std::condition_variable retired_;
+  std::deque<std::function<void()>> jobs_;
+  Threads threads_;
+  /// The last thread that ended. The next to end joins it.
+  std::thread ended_;
+  std::size_t idle_ = 0;
+  bool finishing_ = false;
+};
+
+}  // namespace ortvet
