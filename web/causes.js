@@ -19,7 +19,6 @@ function groupPlan({ devices, shell, steps }, open) {
   const notes = [
     steps.some((step) => step.commands.some((line) => line.includes("PYTHON"))) &&
       "Set `PYTHON` to the interpreter to mend.",
-    steps.some((step) => step.commands.length === 0) && "Where a step has no command, see each device's own page.",
     shell === "powershell" && "The commands are for PowerShell.",
   ];
   return disclosure(

@@ -60,6 +60,15 @@ function acceptDrops(area, take) {
   });
 }
 
+/** A file that misses its place would otherwise replace the page, with all that was typed in it. */
+export function ignoreStrayDrops() {
+  addEventListener("dragover", (event) => {
+    if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.dataTransfer.dropEffect = "none";
+  });
+}
+
 /**
  * @param {string} what Such as "a model".
  * @param {HTMLElement} area A file may be dropped anywhere on it.

@@ -15,6 +15,27 @@ import { counted, figure } from "./words.js";
 const ANSWER_WORDS = { ok: "Can", warning: "With warnings", unknown: "Unknown", error: "Cannot" };
 
 /**
+ * It tells of the worst status, as the banner's colour does.
+ * @param {Record<Status, number>} counts
+ * @param {number} devices
+ */
+function healthHeadline({ error, unknown }, devices) {
+  const count = error || unknown;
+  if (count === 0) return "Every device is fit";
+  return `${figure(count)} of ${counted(devices, "device")} ${count === 1 ? "is" : "are"} ${error ? "not fit" : "unknown"}`;
+}
+
+/**
+ * @param {Record<Status, number>} counts
+ * @param {number} devices
+ */
+function answerHeadline({ ok, warning, unknown }, devices) {
+  const able = ok + warning;
+  if (able === 0) return unknown > 0 ? "No device is known to run this" : "No device can run this";
+  return `${able === devices ? "Every device" : `Only ${counted(able, "device")}`} can run this`;
+}
+
+/**
  * @param {FleetReport} fleet
  * @param {URLSearchParams} address The goal and the labels, which the links to the device list keep.
  * @param {"health" | "question"} kind
@@ -27,8 +48,6 @@ export function fleetVerdict(
   actions = null,
 ) {
   const isHealth = kind === "health";
-  const passing = `${figure(counts.ok + counts.warning)} of ${counted(devices, "device")}`;
-  const headline = isHealth ? `${passing} ${devices === 1 ? "is" : "are"} fit` : `${passing} can run this`;
   /** @param {Status} one */
   const segment = (one) => {
     const node = el("span", one);
@@ -47,7 +66,7 @@ export function fleetVerdict(
   return verdict(
     {
       status,
-      headline: devices > 0 ? headline : "No device matches",
+      headline: devices === 0 ? "No device matches" : (isHealth ? healthHeadline : answerHeadline)(counts, devices),
       summary,
       heading: isHealth ? "h1" : "h2",
       details: [counted(configurations, "distinct configuration"), " · answered ", ago(answered_at)],

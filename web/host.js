@@ -1,17 +1,8 @@
 import { el } from "./dom.js";
-import { disclosure, facts, section, tags } from "./parts.js";
+import { disclosure, facts, panel, section, tags } from "./parts.js";
 import { counted, listed, size } from "./words.js";
 
-/**
- * @import {Child} from "./dom.js"
- * @import {Host} from "./types.js"
- */
-
-/**
- * @param {string} title
- * @param {...Child} children
- */
-const panel = (title, ...children) => el("div", "stack tight", el("h3", "eyebrow", title), children);
+/** @import {Host} from "./types.js" */
 
 /** @param {Host} host */
 function systemPanel({ system }) {
@@ -100,11 +91,9 @@ function toolsPanel({ toolchains, sdks }) {
 
 /** @param {Host} host */
 export function hostSection(host) {
-  // A report that was given up before the first scan ended knows nothing of the machine.
-  if (!host.cpu.architecture) return null;
   return section(
     "Machine",
     null,
-    el("div", "card host small", systemPanel(host), cpuPanel(host), devicesPanel(host), toolsPanel(host)),
+    el("div", "card panels small", systemPanel(host), cpuPanel(host), devicesPanel(host), toolsPanel(host)),
   );
 }

@@ -1,10 +1,24 @@
-import { commands } from "./parts.js";
+import { callout, commands, prose } from "./parts.js";
 
-/** The line that makes a machine a device of this hub. It names the join token's file, and never holds the token. */
-export function joinCommand() {
+/** @import {Child} from "./dom.js" */
+
+/**
+ * How a machine becomes a device of this hub. The command names the join token's file, and never holds the token.
+ * @returns {[advice: Child, command: Child]}
+ */
+export function joining() {
   const hub = new URL(".", location.href);
+  const address = hub.href.replace(/\/$/, "").replaceAll("'", "%27");
   const isExposed = hub.protocol === "http:" && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(hub.hostname);
-  return commands([
-    `ortvet serve --hub '${hub.href.replace(/\/$/, "").replaceAll("'", "%27")}' --join-token-file join-token${isExposed ? " --allow-http" : ""}`,
-  ]);
+  return [
+    prose("Put the hub's join token in a file named `join-token` on the machine, and run:"),
+    [
+      commands([`ortvet serve --hub '${address}' --join-token-file join-token${isExposed ? " --allow-http" : ""}`]),
+      isExposed &&
+        callout(
+          "warning",
+          prose("This hub speaks plain HTTP, so tokens cross the network in clear. `--tls-cert` gives it TLS."),
+        ),
+    ],
+  ];
 }

@@ -3,6 +3,7 @@ import { ApiError, ask } from "./api.js";
 import { deviceHeader } from "./device-header.js";
 import { dropDialogs } from "./dialog.js";
 import { fill, landmark } from "./dom.js";
+import { ignoreStrayDrops } from "./fields.js";
 import { masthead, tabs } from "./masthead.js";
 import { MACHINE_PAGES, locate } from "./pages.js";
 import { currentPlace } from "./router.js";
@@ -81,6 +82,7 @@ async function draw() {
 }
 
 followTheme();
+ignoreStrayDrops();
 keepAgesCurrent();
 fill(landmark("masthead"), masthead(null, null));
 addEventListener("hashchange", draw);

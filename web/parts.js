@@ -146,3 +146,10 @@ export const placeholder = (symbol, title, text, ...more) =>
  * @param {...Child} children
  */
 export const callout = (tone, ...children) => el("div", `callout ${tone}`, icon(tone), el("p", "", children));
+
+/**
+ * One of the parts of a card of class "panels".
+ * @param {string} title
+ * @param {...Child} children
+ */
+export const panel = (title, ...children) => el("div", "stack tight", el("h3", "eyebrow", title), children);

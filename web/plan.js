@@ -13,7 +13,7 @@ export function stepList(steps, placeOf = () => undefined) {
   /** @param {Step} step */
   const item = (step) => {
     const place = placeOf(step);
-    const [gist, ...remarks] = step.summary.split(/(?<=\.) (?=[A-Z])/);
+    const [gist, ...remarks] = step.summary.split(/(?<=\.) /);
     const marks = [
       step.automatic ? badge("info", "Automatic", "bolt") : badge("idle", "By hand", "hand"),
       step.caution && badge("warning", "Caution"),

@@ -1,5 +1,5 @@
 import { el } from "./dom.js";
-import { disclosure, section } from "./parts.js";
+import { disclosure, panel, section } from "./parts.js";
 import { figure, providerLabel } from "./words.js";
 
 /** @import {FleetReport, Share} from "./types.js" */
@@ -19,10 +19,8 @@ function chart(title, shares, total) {
     return el("li", "", el("span", "", value), el("span", "quiet", figure(devices)), el("span", "bar", bar));
   });
   const rest = rows.splice(SHARES_IN_SIGHT);
-  return el(
-    "div",
-    "card stack tight small",
-    el("h3", "eyebrow", title),
+  return panel(
+    title,
     el("ul", "shares", rows),
     rest.length > 0 && disclosure(`${rest.length} more`, el("ul", "shares", rest)),
   );
@@ -44,7 +42,7 @@ export function spreadSection({ spread, devices }) {
     el("span", "quiet small", "Numbers of devices"),
     el(
       "div",
-      "charts",
+      "card panels small",
       charts.map(([title, shares]) => chart(title, shares, devices)),
     ),
   );

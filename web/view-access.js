@@ -1,8 +1,8 @@
 import { ask } from "./api.js";
 import { confirmThen } from "./confirm.js";
 import { el, fill } from "./dom.js";
-import { joinCommand } from "./joining.js";
-import { button, callout, commands, link, pageTitle, prose, section } from "./parts.js";
+import { joining } from "./joining.js";
+import { button, callout, commands, link, pageTitle, section } from "./parts.js";
 import { href } from "./router.js";
 
 /** @import {View} from "./types.js" */
@@ -50,19 +50,11 @@ function tokenCard({ role, title, use, loss }) {
 
 /** @type {View} */
 export async function accessView() {
+  const [advice, command] = joining();
   return [
     pageTitle("Access", "Who may join this hub, and who may read it."),
     section("Tokens", null, TOKENS.map(tokenCard)),
-    section(
-      "Add a device",
-      null,
-      el(
-        "div",
-        "card stack tight",
-        el("p", "", prose("Put the join token in a file named `join-token` on the machine, and run:")),
-        joinCommand(),
-      ),
-    ),
+    section("Add a device", null, el("div", "card stack tight", el("p", "", advice), command)),
     section(
       "Remove a device",
       null,

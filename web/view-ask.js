@@ -72,7 +72,7 @@ function questionAndAnswer({ about, query, signal }, goal, scope, gate, answer) 
     await load(asked);
     result.reveal();
   };
-  if (goalOf(query).address.toString() && !goal.lostModel) void load(goal);
+  if (goalOf(query).address.toString() && !goal.lostModel) void load(goal).then(result.reveal);
   return el("div", "with-form question", goalForm(about, goal, scope, submit), result.node, curl);
 }
 
@@ -110,7 +110,7 @@ export async function askMachineView(visit) {
       planSection(report),
       findingsSection(report),
       goalDetails(report, goal.model),
-      !looksAhead && environmentsSection(report),
+      !looksAhead && report.environments.length > 0 && environmentsSection(report),
     ];
   };
   return [

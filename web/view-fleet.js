@@ -3,8 +3,8 @@ import { causesSection } from "./causes.js";
 import { el } from "./dom.js";
 import { select } from "./fields.js";
 import { fleetVerdict } from "./fleet-health.js";
-import { joinCommand } from "./joining.js";
-import { placeholder, prose, section } from "./parts.js";
+import { joining } from "./joining.js";
+import { placeholder } from "./parts.js";
 import { merged, picked } from "./query.js";
 import { regressionsSection } from "./regressions.js";
 import { href } from "./router.js";
@@ -43,13 +43,9 @@ export async function fleetView({ query, signal }) {
   const banner = fleetVerdict(fleet, labels, "health", labelFilter(fleet, labels));
   if (fleet.devices === 0) {
     if (labels.has("label")) return banner;
-    const advice = prose(
-      "Copy the file `join-token` from the hub's state folder to a machine, or set `ORTVET_JOIN_TOKEN` there, and run:",
-    );
-    return placeholder("devices", el("h1", "", "No device has joined yet"), advice, joinCommand());
+    return placeholder("devices", el("h1", "", "No device has joined yet"), ...joining());
   }
-  const causes =
-    causesSection("Top causes", fleet, labels) ??
-    section("Top causes", null, el("p", "card quiet small", "No device has an error or a warning."));
-  return [banner, el("div", "with-aside", causes, regressionsSection(regressions.items)), spreadSection(fleet)];
+  const causes = causesSection("Top causes", fleet, labels);
+  const rest = [regressionsSection(regressions.items), spreadSection(fleet)];
+  return [banner, causes ? el("div", "with-aside", causes, el("div", "stack loose", rest)) : rest];
 }

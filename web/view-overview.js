@@ -4,7 +4,7 @@ import { findingsSection } from "./findings.js";
 import { hostSection } from "./host.js";
 import { callout, link } from "./parts.js";
 import { planSection } from "./plan.js";
-import { picked } from "./query.js";
+import { merged, picked } from "./query.js";
 import { href } from "./router.js";
 import { rescanButton } from "./scan.js";
 import { exportButton } from "./share.js";
@@ -35,10 +35,35 @@ function judgement({ status, environments }) {
   return { status, headline: isPartial ? `Not fit in ${broken} of ${judged.length} environments` : HEADLINES[status] };
 }
 
+/**
+ * A hub judges a device by its default environment, as the device list does.
+ * @param {string} base
+ * @param {URLSearchParams} question
+ */
+function scopeLink(base, question) {
+  const isWidened = question.has("environment");
+  return link(
+    href(base, merged(question, { environment: !isWidened && "all" })),
+    isWidened ? "judge as the fleet does" : "judge all its environments",
+  );
+}
+
+/**
+ * The machine steps aside while there is something to do.
+ * @param {import("./dom.js").Child[]} work
+ * @param {Report} report
+ */
+function withMachine(work, report) {
+  const [environments, host] = [environmentsSection(report), hostSection(report.host)];
+  return work.length > 0
+    ? el("div", "with-aside", el("div", "stack loose", work, environments), host)
+    : [environments, host];
+}
+
 /** @type {View} */
 export async function overviewView(visit) {
   const { about, base, query, signal } = visit;
-  const question = picked(query, ["snapshot"]);
+  const question = picked(query, ["snapshot", "environment"]);
   const isPast = question.has("snapshot");
   const report = await watched(`${base}report`, { query: question, signal }, (/** @type {Report} */ answer) => [
     answer.status,
@@ -46,7 +71,9 @@ export async function overviewView(visit) {
     answer.environments,
   ]);
   const progress = el("div", "");
-  const { hostname } = report.host;
+  const { hostname, cpu } = report.host;
+  // It has none while a scan is overdue, or before a device has sent its first snapshot.
+  const hasFacts = cpu.architecture !== "";
   const work = [planSection(report), findingsSection(report)].filter(Boolean);
   return [
     isPast &&
@@ -62,18 +89,17 @@ export async function overviewView(visit) {
         ...judgement(report),
         heading: "h1",
         summary: report.summary,
-        details: [
+        details: hasFacts && [
           hostname && [el("span", "subject", hostname), " · "],
           "probed ",
           ago(report.probed_at),
           about.kind === "daemon" && !about.live && " · read from a snapshot file",
+          about.kind === "hub" && [" · ", scopeLink(base, question)],
         ],
         actions: [about.live && !isPast && rescanButton(progress, signal), exportButton(visit, question, null)],
       },
       progress,
     ),
-    work.length > 0
-      ? el("div", "with-aside", el("div", "stack loose", work, environmentsSection(report)), hostSection(report.host))
-      : [environmentsSection(report), hostSection(report.host)],
+    hasFacts ? withMachine(work, report) : work,
   ];
 }

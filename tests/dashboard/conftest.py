@@ -22,8 +22,8 @@ def browser():
 
 
 @pytest.fixture
-def new_tab(browser):
-    """A test fails if any of its tabs logged an error."""
+def new_tab(browser, launch):
+    """A test fails if any of its tabs logged an error. Naming `launch` closes them before their servers."""
     tabs = []
 
     def start():

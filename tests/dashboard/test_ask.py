@@ -1,16 +1,7 @@
-import subprocess
-
 from playwright.sync_api import expect
 
+from dashboard.curl import curl_line, typed
 from support.models import model
-
-
-def curl_line(tab):
-    return tab.copied(tab.section("Ask the same from CI").get_by_role("button"))
-
-
-def typed(ortvet, line, env=None):
-    return subprocess.run(["sh", "-c", line], capture_output=True, **ortvet.options(env))
 
 
 def test_a_provider_question_its_curl_line_and_its_link(tab, new_tab, ortvet, healthy):

@@ -114,6 +114,7 @@ class Tab:
             self.page.emulate_media(color_scheme=theme)
             expect(self.page.locator("html")).to_have_attribute("data-theme", theme)
             if folder := os.environ.get("SCREENSHOTS"):
+                self.page.locator(".toast").evaluate_all("all => all.forEach((one) => one.remove())")
                 path = Path(folder) / f"{name}-{size}-{theme}.png"
                 self.page.screenshot(path=path, full_page=self.dialog.count() == 0)
             assert self.page.evaluate(OVERFLOWING) == [], (name, size, theme)
