@@ -35,5 +35,8 @@ def everything(hub):
         route = f"devices/{device['id']}"
         timeline = hub.items(f"{route}/snapshots")
         snapshots = [answer(hub.get(f"{route}/snapshots/{entry['id']}")) for entry in timeline]
-        told[device["id"]] = (device, timeline, snapshots, hub.get(f"{route}/report").json)
+        report = answer(hub.get(f"{route}/report"))
+        # Where there is no snapshot to read, this is the time of asking.
+        del report["probed_at"]
+        told[device["id"]] = (device, timeline, snapshots, report)
     return told

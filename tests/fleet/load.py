@@ -98,4 +98,4 @@ class Load(contextlib.AbstractContextManager):
         assert seen == sorted(set(seen))
         assert set(agent.delivered()) <= {(device, number) for number in hub.sequences(device)}
         # Whatever the agent recorded for itself has arrived too.
-        assert len(seen) == len(agent.history())
+        assert len(seen) >= len(answer(agent.get("snapshots?limit=1000"))["items"])

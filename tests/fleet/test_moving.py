@@ -16,7 +16,7 @@ class Populated:
         self.last = self.device.message(snapshot=numpy_clash())
         answer(self.device.deliver(self.last))
         hub.add("only enrolled")
-        hub.add("newer", {"schema": 2, "facts": {"future": True}})
+        hub.add("newer", {"schema": 2, "future": True})
         answer(hub.add("odd", with_kernels("a\0b\\c")).beat(readings={"memory_available_bytes": 1}))
         self.revoked = hub.add("revoked", healthy())
         answer(hub.as_admin("DELETE", self.revoked.route))

@@ -31,6 +31,8 @@ class Postgres:
         self._control("initdb", "--username=ortvet", "--auth=trust", "--encoding=UTF8", "--no-sync")
         with open(self.folder / "data/postgresql.conf", "a") as settings:
             settings.write(f"listen_addresses = ''\nunix_socket_directories = '{self.folder}'\n")
+            # Only a power cut could tell. Even so, a crash of the server loses a commit that was not awaited.
+            settings.write("fsync = off\n")
         self.start()
 
     def _control(self, name, *arguments):
