@@ -41,28 +41,29 @@ std::optional<Specifier> Specifier::parse(std::string_view text) {
 }
 
 bool Specifier::Clause::allows(const Version& candidate) const {
-  const Version seen = version.local.empty() ? candidate.without_local() : candidate;
+  if (version.local.empty() && !candidate.local.empty() && comparison != "===")
+    return allows(candidate.without_local());
 
   if (comparison == "==" || comparison == "!=") {
     const bool equal =
-        wildcard ? starts_with_release(seen, version, version.release.size()) : seen == version;
+        wildcard ? starts_with_release(candidate, version, version.release.size()) : candidate == version;
     return equal == (comparison == "==");
   }
   if (comparison == "===") return candidate.str() == version.str();
-  if (comparison == "<=") return seen <= version;
-  if (comparison == ">=") return seen >= version;
+  if (comparison == "<=") return candidate <= version;
+  if (comparison == ">=") return candidate >= version;
   if (comparison == "<") {
     // "<2" keeps out the pre-releases of 2.
     Version first = version;
     if (!version.is_prerelease()) first.dev = 0;
-    return seen < first;
+    return candidate < first;
   }
   if (comparison == ">") {
     // ">2" keeps out the post-releases of 2.
-    const Version released{seen.epoch, seen.release, seen.pre};
-    return seen > version && !(seen.post && released == version);
+    const Version released{candidate.epoch, candidate.release, candidate.pre};
+    return candidate > version && !(candidate.post && released == version);
   }
-  return seen >= version && starts_with_release(seen, version, version.release.size() - 1);
+  return candidate >= version && starts_with_release(candidate, version, version.release.size() - 1);
 }
 
 bool Specifier::allows(const Version& version) const {

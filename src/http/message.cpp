@@ -66,6 +66,9 @@ Result<> Request::stream_body(const std::function<Result<>(std::string_view)>& t
 
 Result<std::string> Request::whole_body() const {
   std::string body;
+  // Only so much on a client's word.
+  body.reserve(static_cast<std::size_t>(
+      std::clamp<std::int64_t>(parse_int(header("content-length")).value_or(0), 0, 256'000)));
   ORTVET_TRY(stream_body([&](std::string_view bytes) {
     body += bytes;
     return Result<>();

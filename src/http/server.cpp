@@ -84,6 +84,8 @@ Result<std::unique_ptr<Server>> Server::make(const std::string& certificate, con
         "cannot use the certificate {} with the key {}: both must be PEM, the key without a password, and "
         "they must match",
         certificate, key);
+  // Agents do not resume sessions, and making tickets is much of a handshake's cost.
+  SSL_CTX_set_num_tickets(static_cast<SSL_CTX*>(server->tls_context()), 0);
   return std::make_unique<Server>(std::move(server));
 }
 

@@ -4,19 +4,13 @@
 #include "diagnose/diff/diff.h"
 
 namespace ortvet {
-namespace {
-
-constexpr std::size_t kMostRemembered = 4096;
-
-}  // namespace
 
 TimelineEntry Timeline::describe(const HistoryEntry& entry, const HistoryEntry* before, Watched& machine,
                                  const Knowledge& knowledge) {
   const std::string key = entry.facts_hash + (before != nullptr ? before->facts_hash : "");
   TimelineEntry line{entry.id, entry.facts_hash, entry.first_probed_at, entry.probed_at};
-  if (const std::scoped_lock lock(mutex_); known_.contains(key)) {
-    const TimelineEntry& known = known_.at(key);
-    std::tie(line.status, line.summary, line.change) = std::tie(known.status, known.summary, known.change);
+  if (const auto known = known_.find(key)) {
+    std::tie(line.status, line.summary, line.change) = std::tie(known->status, known->summary, known->change);
     return line;
   }
   const auto snapshot = machine.past(entry.id);
@@ -34,9 +28,7 @@ TimelineEntry Timeline::describe(const HistoryEntry& entry, const HistoryEntry* 
     std::tie(line.status, line.summary) = std::tie(report.status, report.summary);
     if (before != nullptr) return line;
   }
-  const std::scoped_lock lock(mutex_);
-  if (known_.size() >= kMostRemembered) known_.clear();
-  return known_[key] = line;
+  return *known_.keep(key, line);
 }
 
 }  // namespace ortvet

@@ -3,10 +3,9 @@
 // Verdicts are not stored, so that newer knowledge also corrects the past. They are remembered instead.
 #pragma once
 
-#include <mutex>
-
 #include "http/answers.h"
 #include "http/watched.h"
+#include "ortvet/memo.h"
 
 namespace ortvet {
 
@@ -17,9 +16,8 @@ class Timeline {
                          const Knowledge& knowledge);
 
  private:
-  std::mutex mutex_;
   /// By the facts' hashes, of the snapshot and of the one before.
-  std::map<std::string, TimelineEntry> known_;
+  Memo<TimelineEntry> known_{4096};
 };
 
 }  // namespace ortvet

@@ -16,6 +16,8 @@ constexpr std::size_t kPlanBudget = 200;
 
 using Counts = std::map<std::string, std::int64_t, std::less<>>;
 
+using PlansByCase = std::map<std::size_t, std::shared_ptr<const Judge::Plans>>;
+
 std::vector<Share> commonest(const Counts& counts, std::size_t most) {
   std::vector<Share> shares;
   for (const auto& [value, devices] : counts) {
@@ -111,7 +113,7 @@ class FleetWriter {
                        .configurations = std::ssize(census_.cases),
                        .counts = tally_,
                        .spread = spread()};
-    const auto plans = scope.with_plans ? plan(question) : std::map<std::size_t, Judge::Plans>();
+    const auto plans = scope.with_plans ? plan(question) : PlansByCase();
     for (const auto& [key, gathered] : causes_) {
       const CatalogueEntry* entry = hub_.knowledge.finding(key.first);
       report.causes.push_back({key.first, key.second, gathered.status,
@@ -160,8 +162,8 @@ class FleetWriter {
   }
 
   /// Each cause gets its part of the budget, for the configurations that the most devices have.
-  std::map<std::size_t, Judge::Plans> plan(const FleetQuestion& question) {
-    std::map<std::size_t, Judge::Plans> plans;
+  PlansByCase plan(const FleetQuestion& question) {
+    PlansByCase plans;
     for (auto& [key, gathered] : causes_) {
       auto& cases = gathered.cases;
       const auto most = std::min(cases.size(), std::max<std::size_t>(kPlanBudget / causes_.size(), 1));
@@ -181,12 +183,12 @@ class FleetWriter {
   }
 
   std::vector<GroupPlan> plans_for(const std::string& id, const Gathered& gathered,
-                                   const std::map<std::size_t, Judge::Plans>& plans) const {
+                                   const PlansByCase& plans) const {
     std::vector<GroupPlan> merged;
     for (const std::size_t position : gathered.cases) {
       const auto planned = plans.find(position);
-      if (planned == plans.end() || !planned->second.contains(id)) continue;
-      const GroupPlan& plan = planned->second.at(id);
+      if (planned == plans.end() || planned->second == nullptr || !planned->second->contains(id)) continue;
+      const GroupPlan& plan = planned->second->at(id);
       auto same = std::ranges::find_if(
           merged, [&](const GroupPlan& one) { return one.shell == plan.shell && one.steps == plan.steps; });
       if (same == merged.end()) same = merged.insert(same, plan);

@@ -23,6 +23,8 @@ class Hub {
   Tokens tokens;
   Configurations configurations;
   Judge judge;
+  /// What changed between two configurations, by their hashes.
+  Memo<std::string> changes{4096};
 };
 
 }  // namespace ortvet

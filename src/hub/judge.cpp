@@ -219,11 +219,16 @@ Result<Judge::Verdicts> Judge::verdicts(const FleetQuestion& question, const std
   return verdicts;
 }
 
-std::vector<Judge::Plans> Judge::plans(const FleetQuestion& question, const std::vector<const Case*>& cases) {
-  std::vector<Plans> all(cases.size());
+std::vector<std::shared_ptr<const Judge::Plans>> Judge::plans(const FleetQuestion& question,
+                                                              const std::vector<const Case*>& cases) {
+  const auto memory = memory_of(question);
+  std::vector<std::shared_ptr<const Plans>> all(cases.size());
   in_parallel(cases.size(), question.goal, [&](std::size_t number, Goal& goal) {
+    all[number] = memory->plans.find(cases[number]->key());
+    if (all[number] != nullptr) return;
     const auto diagnosed = diagnose_case(*cases[number], question, goal);
     if (!diagnosed) return;
+    Plans made;
     const auto counted = deciding(diagnosed->report, goal);
     for (const Step& step : diagnosed->report.plan) {
       if (step.environment &&
@@ -231,11 +236,12 @@ std::vector<Judge::Plans> Judge::plans(const FleetQuestion& question, const std:
         continue;
       const GroupStep shared = step_for_group(step, *diagnosed->facts, goal, knowledge_);
       for (const std::string& id : step.resolves) {
-        GroupPlan& plan = all[number][id];
+        GroupPlan& plan = made[id];
         plan.shell = diagnosed->report.shell;
         if (std::ranges::find(plan.steps, shared) == plan.steps.end()) plan.steps.push_back(shared);
       }
     }
+    all[number] = memory->plans.keep(cases[number]->key(), std::move(made));
   });
   return all;
 }

@@ -63,7 +63,9 @@ class Judge {
 
   /// One for each case. Only the store can make it fail.
   Result<Verdicts> verdicts(const FleetQuestion& question, const std::vector<Case>& cases);
-  std::vector<Plans> plans(const FleetQuestion& question, const std::vector<const Case*>& cases);
+  /// Null for a case that cannot be judged.
+  std::vector<std::shared_ptr<const Plans>> plans(const FleetQuestion& question,
+                                                  const std::vector<const Case*>& cases);
 
   /// Makes the questions in progress, and all later ones, fail.
   void stop() { stopping_ = true; }
@@ -75,6 +77,7 @@ class Judge {
     std::unordered_map<std::string, std::shared_ptr<const Verdict>> by_case;
     /// Many cases come to the same verdict, which is kept once.
     std::unordered_map<std::string, std::shared_ptr<const Verdict>> by_content;
+    Memo<Plans> plans{4096};
   };
   struct Diagnosed {
     Configurations::Shared facts;

@@ -11,6 +11,9 @@ constexpr std::size_t kShortestCredential = 32;
 constexpr std::size_t kLongestCredential = 128;
 /// A device's row is written for each heartbeat, and read for each question.
 constexpr std::size_t kLargestReadings = 8192;
+// Every answer about the fleet waits for the slowest diagnosis.
+constexpr std::size_t kMostEnvironments = 500;
+constexpr std::size_t kLongestList = 3000;
 /// JavaScript counts exactly up to here.
 constexpr std::int64_t kLargestSequence = (std::int64_t{1} << 53U) - 1;
 
@@ -50,6 +53,15 @@ std::string readings_in(const Json& holder) {
   return json.empty() || json.size() > kLargestReadings ? "{}" : json;
 }
 
+Result<> check_counts(const Json& json, const std::string& name) {
+  if (json.is_array() && json.size() > kLongestList)
+    return fail("its '{}' has more than {} items", name, kLongestList);
+  for (auto item = json.begin(); json.is_structured() && item != json.end(); ++item) {
+    if (item->is_structured()) ORTVET_TRY(check_counts(*item, json.is_object() ? item.key() : name));
+  }
+  return {};
+}
+
 /// With nothing for a newer schema, which is stored unread.
 Result<std::optional<Facts>> check_snapshot(Json& snapshot, bool has_lifted) {
   if (!snapshot.is_object()) return fail("it is not a JSON object");
@@ -62,6 +74,9 @@ Result<std::optional<Facts>> check_snapshot(Json& snapshot, bool has_lifted) {
   auto read = decode_snapshot(snapshot);
   if (has_lifted) snapshot["facts"]["bulk"] = std::move(bulk);
   ORTVET_TRY(read);
+  ORTVET_TRY(check_counts(snapshot, "snapshot"));
+  if (read->facts.environments.size() > kMostEnvironments)
+    return fail("it has more than {} environments", kMostEnvironments);
   return std::optional(std::move(read->facts));
 }
 

@@ -30,15 +30,17 @@ bool is_worse(const Verdict& before, const Verdict& after) {
 
 /// Empty if the earlier one is no longer stored.
 std::string change_between(Hub& hub, const Case& from, const Case& to, const Verdict& after) {
+  const std::string key = from.configuration + to.configuration;
+  if (const auto known = hub.changes.find(key)) return *known;
   const auto earlier = hub.configurations.facts(from.configuration, false);
   const auto later = hub.configurations.facts(to.configuration, false);
   if (!earlier) return "";
   if (!later) return after.summary;
   try {
     const std::string now = timestamp_now();
-    return printable(compare({.probed_at = now, .facts = **earlier}, {.probed_at = now, .facts = **later}, {},
-                             hub.knowledge)
-                         .summary);
+    return *hub.changes.keep(key, printable(compare({.probed_at = now, .facts = **earlier},
+                                                    {.probed_at = now, .facts = **later}, {}, hub.knowledge)
+                                                .summary));
   } catch (const std::exception&) {
     return after.summary;
   }

@@ -1,10 +1,9 @@
 #include "hub/stored_form.h"
 
-#include <mutex>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "ortvet/hash.h"
+#include "ortvet/memo.h"
 #include "platform/machine.h"
 
 namespace ortvet {
@@ -47,14 +46,11 @@ std::optional<std::size_t> lifted_number(const Json& value) {
 }
 
 Result<> check_text(const std::string& hash, std::string_view json) {
-  static std::mutex mutex;
-  static std::set<std::string> valid;
-  if (const std::scoped_lock lock(mutex); valid.contains(hash)) return {};
+  static const Memo<std::monostate> kValid(kMostValidTexts);
+  if (kValid.find(hash) != nullptr) return {};
   if (const auto parsed = parse_json(json); !parsed)
     return fail("a text in 'facts.bulk': {}", parsed.error().message);
-  const std::scoped_lock lock(mutex);
-  if (valid.size() >= kMostValidTexts) valid.clear();
-  valid.insert(hash);
+  kValid.keep(hash, {});
   return {};
 }
 

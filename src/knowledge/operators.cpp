@@ -1,7 +1,5 @@
 #include "knowledge/operators.h"
 
-#include <fmt/format.h>
-
 namespace ortvet {
 namespace {
 
@@ -83,20 +81,10 @@ void Operators::infer_outputs(OperatorUse& use) const {
   }
 }
 
-std::shared_ptr<const Kernels> Operators::parsed_once(const std::string& key,
-                                                      const std::function<Kernels()>& parse) const {
-  constexpr std::size_t kMostLists = 64;
-  const std::scoped_lock lock(parsed_->mutex);
-  if (parsed_->kernels.size() >= kMostLists) parsed_->kernels.clear();
-  auto& kernels = parsed_->kernels[key];
-  if (kernels == nullptr) kernels = std::make_shared<const Kernels>(parse());
-  return kernels;
-}
-
 std::shared_ptr<const Kernels> Operators::kernels_of(const Version& runtime) const {
   if (runtime.part(0) != newest_.part(0) || runtime.part(1) > newest_.part(1)) return nullptr;
   const std::int64_t minor = std::max(runtime.part(1), oldest_.part(1));
-  return parsed_once(fmt::format("release {}", minor), [&] {
+  return of_releases_.get(std::to_string(minor), [&] {
     Kernels kernels;
     for (const std::string& line : kernel_lines_) {
       if (parse_int(text_after(line, "", "-")) <= minor && minor <= parse_int(text_after(line, "-", " ")))
@@ -107,8 +95,7 @@ std::shared_ptr<const Kernels> Operators::kernels_of(const Version& runtime) con
 }
 
 std::shared_ptr<const Kernels> Operators::kernels_in(const std::string& text) const {
-  // The mark keeps a snapshot from standing in for a release.
-  return parsed_once("list " + text, [&] { return Kernels(text); });
+  return of_snapshots_.get(text, [&] { return Kernels(text); });
 }
 
 }  // namespace ortvet

@@ -2,15 +2,12 @@
 // format.
 #pragma once
 
-#include <functional>
 #include <map>
-#include <memory>
-#include <mutex>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "ortvet/fields.h"
+#include "ortvet/memo.h"
 #include "ortvet/model.h"
 #include "ortvet/version.h"
 
@@ -87,15 +84,8 @@ class Operators {
   Strings kernel_lines_;
   Version oldest_;
   Version newest_;
-
-  struct Parsed {
-    std::mutex mutex;
-    /// By their text, or by the number of their release.
-    std::unordered_map<std::string, std::shared_ptr<const Kernels>> kernels;
-  };
-  std::shared_ptr<const Kernels> parsed_once(const std::string& key,
-                                             const std::function<Kernels()>& parse) const;
-  std::shared_ptr<Parsed> parsed_ = std::make_shared<Parsed>();
+  Memo<Kernels> of_releases_{64};
+  Memo<Kernels> of_snapshots_{64};
 };
 
 }  // namespace ortvet

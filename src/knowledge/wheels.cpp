@@ -27,6 +27,18 @@ const std::vector<Release>& WheelsTable::of(const std::string& package) const {
   return found == releases.end() ? kNone : found->second;
 }
 
+std::shared_ptr<const std::vector<Published>> WheelsTable::published(
+    const std::string& package, const WheelTag& tag, const std::string& python_version) const {
+  return known.get(package + " " + tag.str() + " " + python_version, [&] {
+    std::vector<Published> all;
+    for (const Release& release : of(package)) {
+      all.push_back({&release, version_or_zero(release.version), release.accepts_python(python_version),
+                     release.has_wheel(tag, python_version)});
+    }
+    return all;
+  });
+}
+
 Strings WheelsTable::pythons_with_wheels(const std::string& package, const std::string& platform,
                                          const Specifier& specifier) const {
   constexpr int kOldestMinor = 8;
@@ -35,9 +47,8 @@ Strings WheelsTable::pythons_with_wheels(const std::string& package, const std::
   for (int minor = kOldestMinor; minor <= kNewestMinor; ++minor) {
     const std::string python = "3." + std::to_string(minor);
     const WheelTag target = WheelTag::of_cpython(python, platform);
-    if (std::ranges::any_of(of(package), [&](const Release& release) {
-          return !release.old && !release.yanked && specifier.allows(version_or_zero(release.version)) &&
-                 release.has_wheel(target, python + ".99");
+    if (std::ranges::any_of(*published(package, target, python + ".99"), [&](const Published& one) {
+          return one.has_wheel && !one.release->old && !one.release->yanked && specifier.allows(one.version);
         })) {
       pythons.push_back(python);
     }

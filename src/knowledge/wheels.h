@@ -8,6 +8,7 @@
 #include "formats/requirement.h"
 #include "formats/wheel_tag.h"
 #include "ortvet/fields.h"
+#include "ortvet/memo.h"
 #include "ortvet/strings.h"
 
 namespace ortvet {
@@ -34,6 +35,14 @@ struct Release {
   bool has_wheel(const WheelTag& target, std::string_view python_version) const;
 };
 
+/// A release as one interpreter sees it, parsed.
+struct Published {
+  const Release* release = nullptr;
+  Version version;
+  bool accepts_python = false;
+  bool has_wheel = false;
+};
+
 struct WheelsTable {
   std::string source;
   std::string date;
@@ -44,9 +53,15 @@ struct WheelsTable {
   /// Empty for a package that is not in the table.
   const std::vector<Release>& of(const std::string& package) const;
 
+  /// Oldest first. It is worked out once for each kind of interpreter, of which a fleet has few.
+  std::shared_ptr<const std::vector<Published>> published(const std::string& package, const WheelTag& tag,
+                                                          const std::string& python_version) const;
+
   /// The CPython versions, such as "3.12", for which a release that is not old has a wheel on a platform.
   Strings pythons_with_wheels(const std::string& package, const std::string& platform,
                               const Specifier& specifier = {}) const;
+
+  Memo<std::vector<Published>> known{2048};
 };
 
 }  // namespace ortvet

@@ -30,10 +30,11 @@ const std::vector<Candidate>& Resolver::published(const std::string& name) {
   if (!is_new || !tag || !python) return entry->second;
   const bool takes_wheels = !names_it(request_.no_binary, name) || is_in(name, request_.only_binary);
   const bool takes_source = !names_it(request_.only_binary, name) || is_in(name, request_.no_binary);
-  for (const Release& release : inventory_.subject().knowledge.wheels().of(name)) {
-    const bool wheel = takes_wheels && release.has_wheel(*tag, python->version);
-    if (wheel || (takes_source && release.sdist && release.accepts_python(python->version)))
-      entry->second.push_back({version_or_zero(release.version), &release, !wheel});
+  const auto all = inventory_.subject().knowledge.wheels().published(name, *tag, python->version);
+  for (const Published& one : *all) {
+    const bool wheel = takes_wheels && one.has_wheel;
+    if (wheel || (takes_source && one.release->sdist && one.accepts_python))
+      entry->second.push_back({one.version, one.release, !wheel});
   }
   std::ranges::reverse(entry->second);
   return entry->second;

@@ -130,18 +130,17 @@ const std::vector<Pick>& Inventory::offers(const std::string& name, const std::s
   const auto& python = subject_.environment.python;
   if (!is_new || !tag_ || !python) return picks;
 
-  const auto& releases = subject_.knowledge.wheels().of(name);
-  for (const Release& release : releases) {
-    const bool is_runtime = subject_.knowledge.distribution(name, release.version) != nullptr;
-    const bool fit = !release.old && !release.yanked && !version_or_zero(release.version).is_prerelease();
-    if (fit && is_runtime == (slot == kRuntime) && release.has_wheel(*tag_, python->version))
+  const auto releases = subject_.knowledge.wheels().published(name, *tag_, python->version);
+  for (const Published& one : *releases) {
+    const Release& release = *one.release;
+    if (one.has_wheel && !release.old && !release.yanked && !one.version.is_prerelease() &&
+        (subject_.knowledge.distribution(name, release.version) != nullptr) == (slot == kRuntime))
       picks.push_back(pick_of(name, release));
   }
   // What came from the index can be had again, even if it is old, yanked, or newer than our knowledge.
   const auto is_unoffered = [&](const Version& version) {
-    const Release* listed = find_by(releases, &Release::version, version.str());
-    return listed == nullptr ||
-           (listed->has_wheel(*tag_, python->version) && find_by(picks, &Pick::version, version) == nullptr);
+    const Published* listed = find_by(*releases, &Published::version, version);
+    return listed == nullptr || (listed->has_wheel && find_by(picks, &Pick::version, version) == nullptr);
   };
   const Pick* own = installed(slot);
   if (own != nullptr && own->package != nullptr && own->name == name && own->version.local.empty() &&

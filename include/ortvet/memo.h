@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+namespace ortvet {
+
+/// Remembers the results of a pure function, and forgets them all when there are too many. Safe to call from
+/// any thread. Copies share what they know.
+template <class Value>
+class Memo {
+ public:
+  explicit Memo(std::size_t most) : most_(most) {}
+
+  std::shared_ptr<const Value> find(const std::string& key) const {
+    const std::scoped_lock lock(state_->mutex);
+    const auto found = state_->values.find(key);
+    return found == state_->values.end() ? nullptr : found->second;
+  }
+
+  std::shared_ptr<const Value> keep(const std::string& key, Value value) const {
+    auto kept = std::make_shared<const Value>(std::move(value));
+    const std::scoped_lock lock(state_->mutex);
+    if (state_->values.size() >= most_) state_->values.clear();
+    return state_->values[key] = std::move(kept);
+  }
+
+  /// Two threads may both call `make`.
+  template <class Make>
+  std::shared_ptr<const Value> get(const std::string& key, const Make& make) const {
+    auto found = find(key);
+    return found != nullptr ? found : keep(key, make());
+  }
+
+ private:
+  struct State {
+    std::mutex mutex;
+    std::unordered_map<std::string, std::shared_ptr<const Value>> values;
+  };
+
+  std::size_t most_;
+  std::shared_ptr<State> state_ = std::make_shared<State>();
+};
+
+}  // namespace ortvet
