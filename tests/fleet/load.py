@@ -92,7 +92,7 @@ class Load(contextlib.AbstractContextManager):
 
     @staticmethod
     def _audit_agent(hub, agent, machine):
-        device = eventually(agent.delivered)[0][0]
+        device = agent.device()
         eventually(lambda: changes_seen(hub, device)[-1] == machine.changes)
         seen = changes_seen(hub, device)
         assert seen == sorted(set(seen))

@@ -1,6 +1,9 @@
 """Something cheap for a real agent to watch."""
 
 from support.environments import site_packages, virtual_environment
+from support.program import FIXTURES
+
+HEALTHY = ["--snapshot", FIXTURES / "healthy.json"]
 
 
 class Machine:

@@ -11,21 +11,15 @@ import subprocess
 import pytest
 
 from fleet.answers import counts
-from fleet.machine import changes_seen
+from fleet.machine import HEALTHY, changes_seen
 from support.daemon import eventually
 from support.hub import TOKEN_VARIABLES, Agent, Hub, answer, push, pushed
-from support.program import BINARY, FIXTURES
-
-HEALTHY = ["--snapshot", FIXTURES / "healthy.json"]
+from support.program import BINARY
 
 
 def queued(state):
     with contextlib.closing(sqlite3.connect(state / "ortvet.db")) as database:
         return database.execute("SELECT count(*) FROM outbox").fetchone()[0]
-
-
-def device_of(agent):
-    return eventually(agent.delivered)[0][0]
 
 
 def test_the_printed_lines_join_and_gate(ortvet, launch):
@@ -82,7 +76,7 @@ def test_a_wrong_call_or_token_is_refused_and_can_be_put_right(ortvet, hub):
 def test_only_small_heartbeats_go_while_nothing_changes(launch, hub, relay_to, machine):
     relay = relay_to(hub)
     agent = launch(Agent, relay.url, *machine.where)
-    device = device_of(agent)
+    device = agent.device()
     answer(agent.post("scans"))
     agent.stop()
     agent.start()
@@ -97,7 +91,7 @@ def test_an_agent_that_stops_goes_unknown(ortvet, launch, hub):
     agent = launch(Agent, hub.url, *HEALTHY)
     pushed(ortvet, hub.url, *HEALTHY, "--interval", 1, state="often")
     pushed(ortvet, hub.url, *HEALTHY, "--name", "hourly", state="hourly")
-    device_of(agent)
+    agent.device()
     assert agent.stop() == 0
     eventually(lambda: counts(hub) == {"ok": 1, "unknown": 2})
     assert hub.names("status=ok") == ["hourly"]
@@ -107,7 +101,7 @@ def test_an_agent_that_stops_goes_unknown(ortvet, launch, hub):
 
 def test_serve_queues_while_the_hub_is_away_and_delivers_in_order(launch, hub, machine):
     agent = launch(Agent, hub.url, *machine.where)
-    device = device_of(agent)
+    device = agent.device()
     with hub.away():
         for _ in range(3):
             machine.change(agent)
@@ -208,7 +202,7 @@ def test_retry_after_is_honoured(launch, hub, relay_to, machine):
     relays["clock"].own_answers["snapshots"] = (503, {"Retry-After": "1"}, "")
     eventually(lambda: len(relays["clock"].passages) >= start + 5)
     relays["clock"].own_answers.clear()
-    assert device_of(agents["clock"])
+    assert agents["clock"].device()
 
 
 def test_boards_from_one_image_do_not_merge(ortvet, hub):
@@ -249,7 +243,7 @@ def test_a_clone_that_has_run_ahead_does_not_merge_either(ortvet, hub, machine):
 @pytest.mark.parametrize("query", ["", "?forget=true"], ids=["revoked", "forgotten"])
 def test_a_revoked_agent_stays_out(ortvet, launch, hub, machine, query):
     agent = launch(Agent, hub.url, *machine.where)
-    device = device_of(agent)
+    device = agent.device()
     answer(hub.as_admin("DELETE", f"devices/{device}{query}"))
     eventually(lambda: "revoked" in agent.log() or hub.names())
     machine.change(agent)
@@ -270,7 +264,7 @@ def test_rotating_the_join_token_keeps_members_in_and_others_out(ortvet, hub):
 
 def test_a_hub_that_is_restored_from_an_older_backup_recovers(ortvet, launch, hub, machine):
     early = launch(Agent, hub.url, *machine.where, "--name", "early", state="early")
-    device = device_of(early)
+    device = early.device()
     assert ortvet.run("backup", "--state", hub.state, "backup.db").returncode == 0
     machine.change(early)
     eventually(lambda: len(early.delivered()) == 2)

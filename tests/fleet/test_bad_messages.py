@@ -176,14 +176,11 @@ def test_a_snapshot_that_shows_nothing_is_not_fine(hub):
     assert "ok" not in counts(hub, "require=cpu")
 
 
-def test_a_huge_snapshot_within_the_limit_does_not_stall_the_answers(hub):
-    snapshot = numpy_clash()
-    python = environment(snapshot)
-    python["packages"] += [
-        {"name": f"p{n}", "version": "1", "requirements": [f"p{n + 1}>=1", "numpy>=2"]} for n in range(20_000)
-    ]
-    snapshot["facts"]["environments"] += [{"id": f"e{n}", "path": f"/e{n}"} for n in range(20_000)]
-    hub.add("sound", healthy())
-    assert hub.add("huge", healthy()).send(snapshot).status in (200, 400)
-    for goal in GOALS:
-        assert sum(counts(hub, goal).values()) == 2, goal
+def test_a_snapshot_that_would_stall_every_answer_is_refused(hub):
+    many_packages, many_environments = healthy(), healthy()
+    environment(many_packages)["packages"] += [{"name": f"p{n}", "version": "1"} for n in range(20_000)]
+    many_environments["facts"]["environments"] += [{"id": f"e{n}", "path": f"/e{n}"} for n in range(2000)]
+    device = hub.add("a", healthy())
+    assert "packages" in problem(device.send(many_packages), 400)
+    assert "environments" in problem(device.send(many_environments), 400)
+    assert device.sequences() == [1]

@@ -2,12 +2,11 @@
 
 import pytest
 
+from fleet.machine import HEALTHY
 from support.certificates import Authority
 from support.daemon import eventually
 from support.hub import Agent, Hub, push, pushed
-from support.program import FIXTURES
 
-HEALTHY = ["--snapshot", FIXTURES / "healthy.json"]
 # On Linux this address leads to the machine itself, yet it is not loopback.
 BEYOND_LOOPBACK = "0.0.0.0"
 

@@ -8,7 +8,7 @@ import secrets
 import socket
 import ssl
 
-from support.daemon import Daemon
+from support.daemon import Daemon, eventually
 
 TOKEN_VARIABLES = {"admin": "ORTVET_TOKEN", "reader": "ORTVET_READ_TOKEN", "join": "ORTVET_JOIN_TOKEN"}
 TOKENS = {role: f"the-{role}-token-of-the-tests-0123456789" for role in TOKEN_VARIABLES}
@@ -159,6 +159,10 @@ class Agent(Daemon):
         """The device id and the sequence number of each snapshot that was acknowledged."""
         found = re.findall(r"delivered snapshot (\d+) as device (\w+)", self.log())
         return [(device, int(sequence)) for sequence, device in found]
+
+    def device(self):
+        """Its id, once it has delivered something."""
+        return eventually(self.delivered)[0][0]
 
 
 def push(ortvet, url, *arguments, state="agent", env=None):
