@@ -71,20 +71,12 @@ function buildCard({ version, command, wheel }) {
   );
 }
 
-/**
- * @param {Report} report
- * @param {File | null} file The model, whose name the daemon is not told.
- */
-export function goalDetails(report, file) {
+/** @param {Report} report */
+export function goalDetails(report) {
   const { model } = report;
   const note = (/** @type {string | undefined} */ text) => text && el("span", "quiet small", text);
   return [
-    model &&
-      section(
-        "Model",
-        file?.name !== model.name && note(`This answer calls your file ${model.name}`),
-        modelCard(model),
-      ),
+    model && section("Model", note(model.name), modelCard(model)),
     report.environments.map(({ id, install, build }) => [
       install.length > 0 &&
         section(

@@ -1,5 +1,5 @@
 // A question as an address holds it. Its parameters are the API's own, and `model` names a file, which no link can carry.
-import { picked } from "./query.js";
+import { merged, picked } from "./query.js";
 import { listed } from "./words.js";
 
 export const GOAL_PARAMETERS = [
@@ -38,7 +38,7 @@ export function goalOf(address) {
   const name = address.get("model");
   const model = heldModel?.name === name ? heldModel : null;
   return {
-    query: picked(address, GOAL_PARAMETERS),
+    query: merged(picked(address, GOAL_PARAMETERS), { "model-name": model?.name }),
     address: picked(address, [...GOAL_PARAMETERS, "model"]),
     model,
     lostModel: model ? null : name,

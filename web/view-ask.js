@@ -109,7 +109,7 @@ export async function askMachineView(visit) {
       }),
       planSection(report),
       findingsSection(report),
-      goalDetails(report, goal.model),
+      goalDetails(report),
       !looksAhead && report.environments.length > 0 && environmentsSection(report),
     ];
   };

@@ -1,6 +1,7 @@
 #include "ortvet/hash.h"
 
 #include <openssl/crypto.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include <array>
@@ -10,6 +11,8 @@ namespace ortvet {
 std::string to_hex(std::string_view bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::string hex;
+  hex.reserve(2 * bytes.size());
+
   for (const char byte : bytes) {
     hex += kDigits[static_cast<unsigned char>(byte) / 16];
     hex += kDigits[static_cast<unsigned char>(byte) % 16];
@@ -19,7 +22,13 @@ std::string to_hex(std::string_view bytes) {
 
 std::string sha256_hex(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+#if OPENSSL_VERSION_MAJOR >= 3
+  // Otherwise it is looked up for each call, under a lock.
+  static const EVP_MD* const kSha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+#else
+  static const EVP_MD* const kSha256 = EVP_sha256();
+#endif
+  EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, kSha256, nullptr);
   return to_hex({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
 

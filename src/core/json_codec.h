@@ -3,6 +3,7 @@
 // This header is slow to compile. Include it from few source files, and from no header.
 #pragma once
 
+#include <array>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -27,19 +28,25 @@ concept Dictionary = std::same_as<T, std::map<std::string, typename T::mapped_ty
 
 template <class T, class Visit>
 void for_each_field(T& record, Visit visit) {
-  std::size_t index = 0;
-  std::apply([&](auto&... field) { (visit(nth_name(T::kFieldNames, index++), field), ...); },
-             record.fields());
+  static constexpr auto kNames = [] {
+    std::array<std::string_view, std::tuple_size_v<decltype(std::declval<T&>().fields())>> names;
+    for (std::size_t i = 0; i < names.size(); ++i) names.at(i) = nth_name(T::kFieldNames, i);
+    return names;
+  }();
+  auto name = kNames.begin();
+  std::apply([&](auto&... field) { (visit(*name++, field), ...); }, record.fields());
 }
 
 /// An empty optional is null, so that a reader always finds every field.
 template <class T>
 Json encode(const T& value) {
   if constexpr (Record<T>) {
-    Json json = Json::object();
+    Json::object_t object;
+    // It would be copied whole each time that it grew.
+    object.reserve(std::tuple_size_v<decltype(value.fields())>);
     for_each_field(
-        value, [&](std::string_view name, const auto& field) { json[std::string(name)] = encode(field); });
-    return json;
+        value, [&](std::string_view name, const auto& field) { object.emplace_back(name, encode(field)); });
+    return object;
   } else if constexpr (Optional<T>) {
     return value ? encode(*value) : Json();
   } else if constexpr (List<T>) {
@@ -69,7 +76,8 @@ class Decoder {
   template <class T>
   Result<> decode(const Json& json, T& value) {
     if (read(json, value)) return {};
-    return Error{problem_};
+    if (expected_.empty()) return Error{problem_};
+    return fail("{} must be {}", path_.empty() ? "the document" : "'" + path() + "'", expected_);
   }
 
   /// Where decoding stopped, such as "environment[0].cwd".
@@ -86,13 +94,13 @@ class Decoder {
       if (!json.is_array()) return expected("a list");
       value.assign(json.size(), {});
       for (std::size_t i = 0; i < value.size(); ++i) {
-        if (!read_at("[" + std::to_string(i) + "]", json[i], value[i])) return false;
+        if (!read(json[i], value[i])) return failed_at(fmt::format("[{}]", i));
       }
       return true;
     } else if constexpr (Dictionary<T>) {
       if (!json.is_object()) return expected("a table of names and values");
       for (auto item = json.begin(); item != json.end(); ++item) {
-        if (!read_at("." + item.key(), *item, value[item.key()])) return false;
+        if (!read(*item, value[item.key()])) return failed_at("." + item.key());
       }
       return true;
     } else if constexpr (std::is_enum_v<T>) {
@@ -126,20 +134,21 @@ class Decoder {
   bool read_record(const Json& json, T& record) {
     if (!json.is_object()) return expected("a table of names and values");
     if (unknown_ == Unknown::reject && !all_known(json, T::kFieldNames)) return false;
+    const auto& members = json.get_ref<const Json::object_t&>();
     bool good = true;
     for_each_field(record, [&](std::string_view name, auto& field) {
-      const auto found = json.find(std::string(name));
-      if (good && found != json.end()) good = read_at("." + std::string(name), *found, field);
+      const auto found =
+          std::ranges::find_if(members, [&](const auto& member) { return member.first == name; });
+      if (good && found != members.end())
+        good = read(found->second, field) || failed_at("." + std::string(name));
     });
     return good;
   }
 
-  template <class T>
-  bool read_at(const std::string& step, const Json& json, T& value) {
-    path_ += step;
-    if (!read(json, value)) return false;
-    path_.resize(path_.size() - step.size());
-    return true;
+  /// The path is put together on the way out, so that reading what is right costs nothing for it.
+  bool failed_at(const std::string& step) {
+    path_.insert(0, step);
+    return false;
   }
 
   bool all_known(const Json& json, std::string_view field_names) {
@@ -158,12 +167,14 @@ class Decoder {
   }
 
   bool expected(const std::string& what) {
-    problem_ = (path_.empty() ? "the document" : "'" + path() + "'") + " must be " + what;
+    expected_ = what;
     return false;
   }
 
   Unknown unknown_;
   std::string path_;
+  // One of these is set when it fails.
+  std::string expected_;
   std::string problem_;
 };
 

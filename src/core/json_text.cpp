@@ -11,38 +11,86 @@ constexpr std::size_t kMaxDepth = 64;
 // An ordered object finds its keys by linear search, so parsing a wide one takes quadratic time.
 constexpr std::size_t kMaxKeys = 2000;
 
-Result<> check_shape(std::string_view text) {
-  std::vector<std::size_t> keys{0};
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (c == '\\') ++i;
-    } else if (c == '[' || c == '{') {
-      if (keys.size() > kMaxDepth) return fail("it nests deeper than {} levels", kMaxDepth);
-      keys.push_back(0);
-    } else if ((c == ']' || c == '}') && keys.size() > 1) {
-      keys.pop_back();
-    } else if (c == ':' && ++keys.back() > kMaxKeys) {
-      return fail("it has an object with more than {} fields", kMaxKeys);
-    }
+/// Builds the document, and stops at one that is too deep or too wide.
+///
+/// The library's own builder adds to an ordered object as it reads, and each time that grows, all that is in
+/// it is copied, however deep. Here an object is made once, when it is complete.
+class JsonBuilder : public nlohmann::json_sax<Json> {
+ public:
+  Result<Json> take() {
+    return problem_.empty() ? Result<Json>(std::move(values_.front())) : Error{problem_};
   }
-  return {};
-}
+
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+  bool string(string_t& value) override { return add(value); }
+  bool binary(binary_t& /*value*/) override { return false; }
+  bool start_object(std::size_t /*size*/) override { return open(); }
+  bool start_array(std::size_t /*size*/) override { return open(); }
+
+  bool key(string_t& name) override {
+    keys_.push_back(name);
+    if (values_.size() - starts_.back() >= kMaxKeys)
+      problem_ = fmt::format("it has an object with more than {} fields", kMaxKeys);
+    return problem_.empty();
+  }
+
+  bool end_object() override {
+    const std::size_t count = values_.size() - starts_.back();
+    const std::size_t first_key = keys_.size() - count;
+    Json::object_t object;
+    object.reserve(count);
+    for (std::size_t i = 0; i < count; ++i)
+      object[keys_[first_key + i]] = std::move(values_[starts_.back() + i]);
+    keys_.resize(first_key);
+    return close(std::move(object));
+  }
+
+  bool end_array() override {
+    const auto first = values_.begin() + static_cast<std::ptrdiff_t>(starts_.back());
+    return close(Json::array_t(std::make_move_iterator(first), std::make_move_iterator(values_.end())));
+  }
+
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) override {
+    const std::string message = text_after(error.what(), "] ", "\n");
+    problem_ = "it is not JSON: " + printable(message.substr(0, message.find("; last read")));
+    return false;
+  }
+
+ private:
+  bool add(Json value) {
+    values_.push_back(std::move(value));
+    return true;
+  }
+  bool open() {
+    if (starts_.size() >= kMaxDepth) problem_ = fmt::format("it nests deeper than {} levels", kMaxDepth);
+    starts_.push_back(values_.size());
+    return problem_.empty();
+  }
+  bool close(Json whole) {
+    values_.resize(starts_.back());
+    starts_.pop_back();
+    return add(std::move(whole));
+  }
+
+  /// Those of every list and object that is open, and where each one's begin.
+  std::vector<Json> values_;
+  Strings keys_;
+  std::vector<std::size_t> starts_;
+  std::string problem_;
+};
 
 }  // namespace
 
 Result<Json> parse_json(std::string_view text) {
   if (trim(text).empty()) return fail("it is empty");
-  ORTVET_TRY(check_shape(text));
-  try {
-    return Json::parse(text);
-  } catch (const Json::exception& error) {
-    const std::string message = text_after(error.what(), "] ", "\n");
-    return fail("it is not JSON: {}", printable(message.substr(0, message.find("; last read"))));
-  }
+  JsonBuilder builder;
+  Json::sax_parse(text, &builder);
+  return builder.take();
 }
 
 std::string dump_json(const Json& json, bool pretty) {

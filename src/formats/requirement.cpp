@@ -53,6 +53,7 @@ bool Specifier::Clause::allows(const Version& candidate) const {
   if (comparison == "<=") return candidate <= version;
   if (comparison == ">=") return candidate >= version;
   if (comparison == "<") {
+    if (!candidate.is_prerelease()) return candidate < version;
     // "<2" keeps out the pre-releases of 2.
     Version first = version;
     if (!version.is_prerelease()) first.dev = 0;
@@ -60,8 +61,8 @@ bool Specifier::Clause::allows(const Version& candidate) const {
   }
   if (comparison == ">") {
     // ">2" keeps out the post-releases of 2.
-    const Version released{candidate.epoch, candidate.release, candidate.pre};
-    return candidate > version && !(candidate.post && released == version);
+    return candidate > version &&
+           !(candidate.post && Version{candidate.epoch, candidate.release, candidate.pre} == version);
   }
   return candidate >= version && starts_with_release(candidate, version, version.release.size() - 1);
 }

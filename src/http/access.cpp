@@ -69,7 +69,11 @@ Result<> Access::check(Request& request) const {
   if (given.size() != 2 || lower(given[0]) != "bearer")
     return fail("send a token in the header 'Authorization: Bearer TOKEN'").with_status(401);
   const auto identified = identify(given[1]);
-  ORTVET_TRY(identified);
+  if (!identified) {
+    // The cause names the database's address, and the caller may be anyone.
+    log_failure(identified.error());
+    return fail("the hub's database fails; its log says how").with_status(503);
+  }
   const std::optional<Caller>& caller = *identified;
   if (!caller) return fail("that is not this server's token").with_status(401);
   request.caller = *caller;

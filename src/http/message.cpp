@@ -1,10 +1,13 @@
 #include "http/message.h"
 
+#include <spdlog/spdlog.h>
+
 #include <charconv>
 
 #include "core/json_codec.h"
 #include "http/answers.h"
 #include "http/route.h"
+#include "platform/clock.h"
 
 namespace ortvet {
 namespace {
@@ -112,7 +115,17 @@ Response problem(int status, const std::string& detail) {
   return response;
 }
 
+void log_failure(const Error& error) {
+  static std::mutex mutex;
+  static Clock::time_point next;
+  const std::scoped_lock lock(mutex);
+  if (Clock::now() < next) return;
+  next = Clock::now() + std::chrono::minutes(1);
+  spdlog::error("answering {}: {}", error.http_status, printable(error.message));
+}
+
 Response problem(const Error& error) {
+  if (error.http_status >= 500) log_failure(error);
   return problem(error.http_status != 0 ? error.http_status : 400, error.message);
 }
 

@@ -62,6 +62,8 @@ Response json_response(const Json& json);
 /// An RFC 9457 problem document.
 Response problem(int status, const std::string& detail);
 Response problem(const Error& error);
+/// Once a minute at most, since a failing store fails every request.
+void log_failure(const Error& error);
 
 Error too_large(const std::string& what, std::int64_t limit);
 

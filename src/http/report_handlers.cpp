@@ -15,7 +15,7 @@ Result<Report> report_on(const Sight& sight, const AskedGoal& asked, const Reque
   if (!sight.snapshot) {
     // A typo is told all the same.
     ORTVET_TRY(parse_goal(asked.words, knowledge, {}));
-    return with_doubt({.probed_at = timestamp_now()}, sight.doubt.value_or(Finding{}), knowledge);
+    return with_doubt({.confirmed_at = sight.confirmed_at}, sight.doubt.value_or(Finding{}), knowledge);
   }
   const auto by_default = service.hub != nullptr          ? select_chosen_or_any
                           : request.route->answer.is_gate ? select_default_environment

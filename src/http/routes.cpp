@@ -58,6 +58,8 @@ Routes also_with_model(const Route& route) {
   Route post = route;
   post.method = "POST";
   post.summary += ", with a model that must load";
+  post.parameters.push_back(
+      {"model-name", "What findings and commands call the model; model.onnx by default"});
   post.body = {"the model", "application/octet-stream", kLargestBody};
   return {route, post};
 }

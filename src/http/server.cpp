@@ -3,6 +3,8 @@
 // The library's default of 5 refuses connections in any burst.
 #define CPPHTTPLIB_LISTEN_BACKLOG 1024
 #define CPPHTTPLIB_OPENSSL_SUPPORT
+// A snapshot then comes in one read or two.
+#define CPPHTTPLIB_RECV_BUFSIZ size_t{65536}
 #include <httplib.h>
 #include <spdlog/spdlog.h>
 

@@ -1,9 +1,5 @@
 #include "http/service.h"
 
-#include <spdlog/spdlog.h>
-
-#include <nlohmann/json.hpp>
-
 #include "render/render.h"
 
 namespace ortvet {
@@ -106,18 +102,7 @@ std::optional<Response> admit(Request& request, const Service& service) {
   return std::nullopt;
 }
 
-/// A failing store fails every request, so one is logged once a minute at most.
-void log_failure(const Response& response) {
-  static std::mutex mutex;
-  static Clock::time_point next;
-  const std::scoped_lock lock(mutex);
-  if (Clock::now() < next) return;
-  next = Clock::now() + std::chrono::minutes(1);
-  spdlog::error("answering {}: {}", response.status, parse_json(response.body)->value("detail", ""));
-}
-
 void count_request(const Request& request, const Response& response, Service& service) {
-  if (response.status >= 500 && response.media_type == "application/problem+json") log_failure(response);
   service.counts.add(request.route != nullptr ? request.route->path : "other", response.status);
 }
 

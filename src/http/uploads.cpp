@@ -41,7 +41,8 @@ Result<Model> Uploads::receive(const Request& request, const Knowledge& knowledg
   ORTVET_TRY(request.stream_body(take));
   const auto mapped = MappedFile::of(*file);
   if (!mapped) return mapped.error().with_status(507);
-  return summarize_model(mapped->bytes(), "model.onnx", knowledge);
+  const std::string name = base_name(printable(request.value("model-name").value_or("")));
+  return summarize_model(mapped->bytes(), name.empty() ? "model.onnx" : name, knowledge);
 }
 
 }  // namespace ortvet

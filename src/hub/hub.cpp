@@ -10,7 +10,7 @@ Hub::Hub(std::unique_ptr<Connections> opened, const Settings& settings, const Kn
     : knowledge(known),
       connections(std::move(opened)),
       store(*connections, {settings.device_limit, settings.device_history}),
-      tokens(*connections, store, settings.state),
+      tokens(*connections, store, settings.state, static_cast<std::size_t>(settings.device_limit) + 1),
       configurations(store),
       judge(configurations, known) {}
 
@@ -29,12 +29,18 @@ Result<FleetQuestion> Hub::question(const GoalWords& words, const Goal& parts,
   return FleetQuestion{*std::move(goal), words.environment, std::move(key)};
 }
 
+Result<Receipt> Hub::accept(const Incoming& incoming) {
+  auto receipt = store.accept(incoming);
+  if (!receipt) tokens.doubt(incoming.device);
+  return receipt;
+}
+
 Result<Receipt> Hub::take_snapshot(const std::string& device, std::string_view body) {
   auto delivery = read_snapshot_message(body);
   ORTVET_TRY(delivery);
   auto& [incoming, facts] = *delivery;
   incoming.device = device;
-  auto receipt = store.accept(incoming);
+  auto receipt = accept(incoming);
   if (receipt && facts && incoming.snapshot)
     configurations.offer(incoming.snapshot->configuration_hash, *std::move(facts),
                          incoming.snapshot->configuration.size());
@@ -45,7 +51,7 @@ Result<Receipt> Hub::take_heartbeat(const std::string& device, std::string_view 
   auto delivery = read_heartbeat(body);
   ORTVET_TRY(delivery);
   delivery->incoming.device = device;
-  return store.accept(delivery->incoming);
+  return accept(delivery->incoming);
 }
 
 }  // namespace ortvet

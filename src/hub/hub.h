@@ -25,6 +25,9 @@ class Hub {
   Judge judge;
   /// What changed between two configurations, by their hashes.
   Memo<std::string> changes{4096};
+
+ private:
+  Result<Receipt> accept(const Incoming& incoming);
 };
 
 }  // namespace ortvet

@@ -102,9 +102,11 @@ Result<StoredSnapshot> take_apart(Json snapshot, const std::vector<std::string_v
   Json configuration{{"schema", snapshot["schema"]}};
   // A newer schema may have no such facts, and is then all head.
   if (snapshot.contains("facts") && snapshot["facts"].is_object()) {
-    Json& facts = configuration["facts"] = std::exchange(snapshot["facts"], Json::object());
-    if (facts.contains("hostname")) snapshot["facts"]["hostname"] = facts["hostname"];
-    facts.erase("hostname");
+    Json all = std::exchange(snapshot["facts"], Json::object());
+    auto& shared = (configuration["facts"] = Json::object()).get_ref<Json::object_t&>();
+    shared.reserve(all.size());
+    for (auto& [name, value] : all.get_ref<Json::object_t&>())
+      (name == "hostname" ? snapshot["facts"][name] : shared[name]) = std::move(value);
   }
   stored.head = dump_json(snapshot);
   stored.configuration = dump_json(configuration);

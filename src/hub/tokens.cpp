@@ -56,10 +56,14 @@ Result<std::map<Role, KnownToken>> Tokens::set_up(const Variables& variables) {
 Result<std::optional<Caller>> Tokens::identify(const std::string& token) {
   const std::string hash = sha256_hex(token);
   const std::string id = hash.substr(0, kIdDigits);
+  if (const auto known = working_.find(id); known != nullptr && same_secret(*known, hash))
+    return std::optional(Caller{Role::device, id});
   const auto found = devices_.credential(id);
   ORTVET_TRY(found);
-  if (const auto& device = *found; device && same_secret(device->secret_hash, hash))
+  if (const auto& device = *found; device && same_secret(device->secret_hash, hash)) {
+    if (!device->revoked) working_.keep(id, hash);
     return std::optional(Caller{Role::device, id, device->revoked});
+  }
   const auto role = store_.role_of(hash);
   ORTVET_TRY(role);
   if (const auto& known = *role) return std::optional(Caller{*known, "", known == Role::device});

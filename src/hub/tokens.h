@@ -4,6 +4,7 @@
 #include <array>
 
 #include "app/token.h"
+#include "ortvet/memo.h"
 #include "store/fleet_store.h"
 #include "store/token_store.h"
 
@@ -21,14 +22,16 @@ inline constexpr std::array kTokenPlaces{TokenPlace{Role::admin, "ORTVET_TOKEN",
 
 class Tokens {
  public:
-  Tokens(Connections& connections, FleetStore& devices, std::string folder)
-      : store_(connections), devices_(devices), folder_(std::move(folder)) {}
+  Tokens(Connections& connections, FleetStore& devices, std::string folder, std::size_t most_devices)
+      : store_(connections), devices_(devices), folder_(std::move(folder)), working_(most_devices) {}
 
   /// Takes each role's token from its variable, or keeps the one it has, or makes one. It gives those that it
   /// can tell.
   Result<std::map<Role, KnownToken>> set_up(const Variables& variables);
 
   Result<std::optional<Caller>> identify(const std::string& token);
+  /// Its next request is checked against the database.
+  void doubt(const std::string& device) { working_.keep(device, ""); }
   Result<std::string> rotate(Role role);
   Result<Enrolled> enrol(Enrolment enrolment);
 
@@ -38,6 +41,9 @@ class Tokens {
   TokenStore store_;
   FleetStore& devices_;
   std::string folder_;
+  /// By device, the hash of a credential that has worked, so that a heartbeat needs no read. That is safe
+  /// because all that a device may do is write, and the write itself finds out if it was revoked meanwhile.
+  Memo<std::string> working_;
 };
 
 }  // namespace ortvet

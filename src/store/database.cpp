@@ -12,9 +12,10 @@ Result<std::unique_ptr<Database>> Database::open(const std::string& location) {
 
 std::string Database::describe(const std::string& location) {
   if (!is_postgres_url(location)) return location;
-  const auto sign = location.rfind('@');
-  return "postgresql://" + text_after(sign == std::string::npos ? location : location.substr(sign),
-                                      sign == std::string::npos ? "://" : "@", "?");
+  // A password may stand before the last @, or after the first ?.
+  const std::size_t start = std::max(location.find("://") + 3, location.rfind('@') + 1);
+  const std::size_t end = std::min(location.find('?'), location.size());
+  return "postgresql://" + (start <= end ? location.substr(start, end - start) : "...");
 }
 
 Result<> Database::run(const std::string& sql, const Values& values) {

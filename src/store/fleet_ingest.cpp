@@ -83,7 +83,8 @@ class Acceptance {
     const auto rows =
         database_.query(database_.is_postgres() ? kSelect + " FOR UPDATE" : kSelect, {incoming_.device});
     ORTVET_TRY(rows);
-    if (rows->empty() || number_in(rows->front()[5]) != 0) {
+    if (rows->empty()) return answer_unknown(answer);
+    if (number_in(rows->front()[5]) != 0) {
       answer = Error{kRevokedDetail}.with_status(403);
       return {};
     }
@@ -115,6 +116,17 @@ class Acceptance {
   }
 
  private:
+  /// It was forgotten, or the database was put back to before it joined.
+  Result<> answer_unknown(Result<Receipt>& answer) {
+    const auto forgotten =
+        database_.number("SELECT 1 FROM tokens WHERE role = 'device' AND hash BETWEEN ? AND ?",
+                         {incoming_.device, incoming_.device + "g"});
+    ORTVET_TRY(forgotten);
+    answer = *forgotten == 1 ? Error{kRevokedDetail}.with_status(403)
+                             : fail("this hub does not know the device").with_status(401);
+    return {};
+  }
+
   Result<> answer_late(std::int64_t last, Result<Receipt>& answer) {
     const auto stored =
         database_.number("SELECT 1 FROM snapshots WHERE device = ? AND sequence = ? AND nonce = ?",

@@ -43,7 +43,7 @@ def test_a_dropped_model_and_a_curl_line_that_survives_its_name(tab, new_tab, or
     line = curl_line(tab)
     assert "secret" not in line + tab.copied(tab.button("Copy a link to this page"))
     (ortvet.cwd / name).write_bytes(content)
-    assert "model.ir-too-new" in typed(ortvet, line, {"ORTVET_TOKEN": "secret"}).stdout
+    assert f"{name} is IR 99" in typed(ortvet, line, {"ORTVET_TOKEN": "secret"}).stdout
 
     other = new_tab().open(daemon.url, tab.page.url.partition("#/")[2], token="secret")
     expect(other.main).to_contain_text(f"This link asks about {name}")

@@ -2,20 +2,16 @@
 
 import json
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from junitparser import Error, Failure, JUnitXml, Skipped
 from markdown_it import MarkdownIt
 from openapi_spec_validator import validate
 
+from support.outside_tools import checked_metrics, run_schemathesis
 from support.program import FIXTURES, ROOT
 
 HEALTHY = ["--snapshot", FIXTURES / "healthy.json"]
-TOOLS = Path(sys.executable).parent
 MARKUP = '<b>x</b> | ``` [a](http://a.example) *b* @name #12 "q" \\ & \x1b[31m\n# h \uffff ]]>'
 
 
@@ -96,18 +92,6 @@ def test_junit_keeps_a_machines_text_as_text(serve, marked):
     assert names[1].startswith('/srv/<b>x</b> | ``` [a](http://a.example) *b* @name #12 "q" \\ &')
 
 
-def checked_metrics(server):
-    text = server.request("GET", "/metrics").text
-    done = subprocess.run(
-        [shutil.which("promtool") or TOOLS / "promtool", "check", "metrics"],
-        input=text,
-        capture_output=True,
-        text=True,
-    )
-    assert (done.returncode, done.stdout + done.stderr) == (0, "")
-    return text.splitlines()
-
-
 def test_promtool_accepts_the_metrics(ortvet, serve, marked):
     (ortvet.cwd / "o.toml").write_text(
         "[profile.gpu]\nrequire = ['cuda']\n[profile.gone]\nmodel = 'gone.onnx'"
@@ -125,8 +109,6 @@ def test_promtool_accepts_the_metrics(ortvet, serve, marked):
         'ortvet_http_requests_total{route="other",code="404"} 1',
     ]:
         assert line in lines
-    documented = (ROOT / "docs/ci.md").read_text()
-    assert [line for line in lines if line.startswith("# TYPE") and line.split()[2] not in documented] == []
 
 
 def test_metrics_and_progress_do_not_wait_for_a_scan(serve, python, at_start_up):
@@ -150,22 +132,7 @@ def test_the_openapi_document_is_valid_and_its_routes_are_documented(serve):
 
 def test_schemathesis_finds_no_500_and_no_answer_outside_the_document(ortvet, serve):
     daemon = serve(*HEALTHY, env={"ORTVET_SCANS_PER_MINUTE": "100000"})
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    # At a gate, 503 is the verdict "unknown".
-    (ortvet.cwd / "schemathesis.toml").write_text(
-        '[checks.not_a_server_error]\nexpected-statuses = ["2xx", "4xx", "503"]'
-    )
-    done = subprocess.run(
-        [
-            TOOLS / "schemathesis",
-            *("run", f"{daemon.url}/api/v1/openapi.json", "--checks", checks),
-            *("--max-examples", "30", "--seed", "1", "--suppress-health-check", "all"),
-        ],
-        capture_output=True,
-        **ortvet.options(),
-    )
-    assert done.returncode == 0, done.stdout[-6000:]
-    assert [line for line in checked_metrics(daemon) if 'code="500"' in line] == []
+    run_schemathesis(ortvet, daemon)
 
 
 def test_the_findings_reference_is_current(ortvet):

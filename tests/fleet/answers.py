@@ -36,7 +36,5 @@ def everything(hub):
         timeline = hub.items(f"{route}/snapshots")
         snapshots = [answer(hub.get(f"{route}/snapshots/{entry['id']}")) for entry in timeline]
         report = answer(hub.get(f"{route}/report"))
-        # Where there is no snapshot to read, this is the time of asking.
-        del report["probed_at"]
         told[device["id"]] = (device, timeline, snapshots, report)
     return told

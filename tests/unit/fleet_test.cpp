@@ -89,6 +89,13 @@ TEST(StoredForm, AMessageThatIsCutShortOrHasABadTextIsRefused) {
   for (const char* end : {"\\q", "\n", "\xFF"}) EXPECT_FALSE(read_snapshot_message(with(end))) << end;
 }
 
+TEST(Database, IsDescribedWithoutItsPassword) {
+  EXPECT_EQ(Database::describe("postgres://me:p@ss@db:1/x?password=p"), "postgresql://db:1/x");
+  EXPECT_EQ(Database::describe("postgres://db/x?password=p@ss"), "postgresql://...");
+  EXPECT_EQ(Database::describe("postgres://me:p?ss@db/x"), "postgresql://...");
+  EXPECT_EQ(Database::describe("postgres://db/x"), "postgresql://db/x");
+}
+
 GroupStep group_step_of(const Machine& machine) {
   return step_for_group(machine.report().plan.front(), machine.snapshot.facts, machine.goal, built_in());
 }

@@ -143,7 +143,7 @@ class Forecaster {
   }
 
   InstallVerdict judge_listed(const Requirement& requirement, const std::string& origin) {
-    const std::vector<Candidate> candidates = resolver_.candidates({{requirement}});
+    const std::vector<Candidate>& candidates = resolver_.candidates({{requirement}});
     InstallVerdict verdict{requirement.str(),
                            candidates.empty() ? InstallState::none : state_of(candidates.front())};
     if (!candidates.empty()) verdict.version = candidates.front().version.str();

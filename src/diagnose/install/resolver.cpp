@@ -40,7 +40,15 @@ const std::vector<Candidate>& Resolver::published(const std::string& name) {
   return entry->second;
 }
 
-std::vector<Candidate> Resolver::candidates(const std::vector<Demand>& demands) {
+const std::vector<Candidate>& Resolver::candidates(const std::vector<Demand>& demands) {
+  std::string key = demands.front().requirement.name + (demands.front().by.empty() ? " " : " needed ");
+  for (const Demand& demand : demands) key += demand.requirement.specifier.str() + ";";
+  const auto [entry, is_new] = candidates_.try_emplace(key);
+  if (is_new) entry->second = find_candidates(demands);
+  return entry->second;
+}
+
+std::vector<Candidate> Resolver::find_candidates(const std::vector<Demand>& demands) {
   const std::string name = demands.front().requirement.name;
   std::vector<Demand> all = demands;
   for (const Requirement& constraint : constraints_) {

@@ -34,11 +34,12 @@ class Resolver {
       : inventory_(inventory), request_(request), constraints_(std::move(constraints)) {}
 
   /// What meets all of these demands on one package, in the order in which pip would try it.
-  std::vector<Candidate> candidates(const std::vector<Demand>& demands);
+  const std::vector<Candidate>& candidates(const std::vector<Demand>& demands);
 
   Resolution resolve(const std::vector<Requirement>& requirements);
 
  private:
+  std::vector<Candidate> find_candidates(const std::vector<Demand>& demands);
   const std::vector<Candidate>& published(const std::string& name);
   /// How long the chain of its dependencies is. A package is chosen before those that it needs.
   int height(const std::string& name, int depth = 0);
@@ -50,6 +51,8 @@ class Resolver {
   const InstallRequest& request_;
   std::vector<Requirement> constraints_;
   std::map<std::string, std::vector<Candidate>> published_;
+  /// By the demands that they meet. The search asks for the same ones at every step.
+  std::map<std::string, std::vector<Candidate>> candidates_;
   std::map<std::string, int> heights_;
 };
 

@@ -227,10 +227,10 @@ std::vector<Remedy> do_without(const Ailing& ailing) {
   if (has_one || std::ranges::any_of(subject.goal.providers, wants_one)) return {};
   const Package* package = subject.runtime_package();
   if (ailing.proof.plugin)
-    return {{.text = "If this machine is not meant to have one, uninstall the plugin."}};
+    return {{.text = "If this machine is not meant to have such a device, uninstall the plugin."}};
   if (package == nullptr || package->installer == "conda" || subject.has_vendor_runtime() ||
       subject.goal.training) {
-    return {{.text = "If this machine is not meant to have one, take a build for the CPU."}};
+    return {{.text = "If this machine is not meant to have such a device, take a build for the CPU."}};
   }
   return {{{.runtime_from = Strings{"onnxruntime"}},
            "That is the build for the CPU, which is all that this machine shows."}};
