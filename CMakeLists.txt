@@ -9,6 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
 option(ORTVET_TESTS "Build the unit tests" ON)
+option(ORTVET_JEMALLOC "Use jemalloc if it is there; sanitizers need this off" ON)
 option(ORTVET_WERROR "Treat compiler warnings as errors" OFF)
 
 include(Dependencies)

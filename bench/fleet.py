@@ -99,6 +99,7 @@ class Trial:
         self.ask("require=cuda", "fleet?require=cuda")
         self.ask(self.options.model.name, "fleet", self.options.model.read_bytes())
         self.ask("install=onnxruntime==1.31.1", "fleet?install=onnxruntime==1.31.1")
+        self.ask("an install that conflicts", "fleet?install=onnxruntime==1.17.3&install=numpy%3E=2")
         self.ask("search for the last device", f"devices?q=board-{len(self.fleet.devices) - 1}")
         self.ask("regressions", "regressions")
 

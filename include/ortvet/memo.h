@@ -30,8 +30,8 @@ class Memo {
   /// Two threads may both call `make`.
   template <class Make>
   std::shared_ptr<const Value> get(const std::string& key, const Make& make) const {
-    auto found = find(key);
-    return found != nullptr ? found : keep(key, make());
+    if (auto found = find(key)) return found;
+    return keep(key, make());
   }
 
  private:

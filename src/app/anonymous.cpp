@@ -125,14 +125,12 @@ class Scrubber {
   std::string without_names(std::string_view text) const {
     std::string result;
     for (std::size_t at = 0; at < text.size();) {
-      // In reverse order, a longer name comes before its own start.
       const auto found = at > 0 && is_alnum(text[at - 1])
-                             ? names_.rend()
-                             : std::find_if(names_.rbegin(), names_.rend(), [&](const auto& name) {
-                                 return stands_at(text, at, name.first);
-                               });
-      result += found == names_.rend() ? text.substr(at, 1) : found->second;
-      at += found == names_.rend() ? 1 : found->first.size();
+                             ? names_.end()
+                             : std::ranges::find_if(
+                                   names_, [&](const auto& name) { return stands_at(text, at, name.first); });
+      result += found == names_.end() ? text.substr(at, 1) : found->second;
+      at += found == names_.end() ? 1 : found->first.size();
     }
     return result;
   }
@@ -151,8 +149,8 @@ class Scrubber {
 
   std::set<std::string> vocabulary_;
   std::set<std::string> users_;
-  /// What each user and host name becomes.
-  std::map<std::string, std::string> names_;
+  /// What each user and host name becomes. In this order, a longer name comes before its own start.
+  std::map<std::string, std::string, std::greater<>> names_;
 };
 
 }  // namespace

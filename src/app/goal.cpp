@@ -96,8 +96,8 @@ Result<Goal> parse_goal(const GoalWords& words, const Knowledge& knowledge, cons
 
 Result<Goal> parse_goal_for_both(const GoalWords& words, const Knowledge& knowledge, const Facts& one,
                                  const Facts& other, const Goal& parts) {
-  auto goal = parse_goal(words, knowledge, one, parts);
-  return goal ? goal : parse_goal(words, knowledge, other, parts);
+  if (auto goal = parse_goal(words, knowledge, one, parts)) return goal;
+  return parse_goal(words, knowledge, other, parts);
 }
 
 Result<> select_environment(const std::string& selector, const Facts& facts, Goal& goal) {

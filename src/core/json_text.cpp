@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t kMaxDepth = 64;
 // An ordered object finds its keys by linear search, so parsing a wide one takes quadratic time.
 constexpr std::size_t kMaxKeys = 2000;
+constexpr std::size_t kUsualWidth = 24;
 
 /// Builds the document, and stops at one that is too deep or too wide.
 ///
@@ -17,6 +18,12 @@ constexpr std::size_t kMaxKeys = 2000;
 /// it is copied, however deep. Here an object is made once, when it is complete.
 class JsonBuilder : public nlohmann::json_sax<Json> {
  public:
+  JsonBuilder() {
+    values_.reserve(kUsualWidth);
+    keys_.reserve(kUsualWidth);
+    starts_.reserve(kMaxDepth);
+  }
+
   Result<Json> take() {
     return problem_.empty() ? Result<Json>(std::move(values_.front())) : Error{problem_};
   }

@@ -15,7 +15,7 @@ Result<Response> take_message(const Request& request, Hub& hub,
   ORTVET_TRY(body);
   const auto receipt = (hub.*take)(request.caller.device, *body);
   ORTVET_TRY(receipt);
-  return json_answer(*receipt);
+  return Response{200, "application/json", dump_json(encode(*receipt))};
 }
 
 }  // namespace

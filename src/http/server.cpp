@@ -20,7 +20,7 @@ namespace {
 constexpr std::size_t kMostThreads = 512;
 constexpr time_t kKeepAliveSeconds = 2;
 constexpr time_t kStallSeconds = 5;
-constexpr int kDeepestPath = 6;
+constexpr int kDeepestPath = 5;
 constexpr std::size_t kLongestLoggedPath = 200;
 
 class WorkerQueue : public httplib::TaskQueue {
@@ -61,13 +61,14 @@ void write(Response response, httplib::Response& raw) {
 
 Response guarded(const Server::Handlers& handlers, Request request) {
   const auto began = Clock::now();
-  const std::string line = printable(request.method + " " + request.path.substr(0, kLongestLoggedPath));
+  const std::string line = request.method + " " + request.path.substr(0, kLongestLoggedPath);
   try {
     Response response = handlers.respond(std::move(request));
-    spdlog::debug("{} {} in {} ms", line, response.status, milliseconds_since(began));
+    if (spdlog::should_log(spdlog::level::debug))
+      spdlog::debug("{} {} in {} ms", printable(line), response.status, milliseconds_since(began));
     return response;
   } catch (const std::exception& error) {
-    spdlog::error("{} failed: {}", line, printable(error.what()));
+    spdlog::error("{} failed: {}", printable(line), printable(error.what()));
     return problem(500, "ortvet failed; its log says how");
   }
 }
@@ -148,17 +149,18 @@ void Server::start(const Handlers& handlers, std::function<void()> on_failure) {
     return Routed::Handled;
   });
   // Only the library's routes can stream a body. These patterns are matched part by part, and fit any path.
-  std::string pattern;
-  for (int depth = 0; depth < kDeepestPath; ++depth) {
-    server_->Post(pattern += fmt::format("/:part{}", depth),
-                  [handlers](const httplib::Request& raw_request, httplib::Response& raw,
-                             const httplib::ContentReader& read) {
-                    Request request = request_from(raw_request);
-                    request.read_body = [&](const auto& take) {
-                      return read([&](const char* data, std::size_t size) { return take({data, size}); });
-                    };
-                    write(guarded(handlers, std::move(request)), raw);
-                  });
+  // They are tried in turn, and an agent's routes are the deepest.
+  for (int depth = kDeepestPath; depth > 0; --depth) {
+    std::string pattern;
+    for (int part = 0; part < depth; ++part) pattern += fmt::format("/:part{}", part);
+    server_->Post(pattern, [handlers](const httplib::Request& raw_request, httplib::Response& raw,
+                                      const httplib::ContentReader& read) {
+      Request request = request_from(raw_request);
+      request.read_body = [&](const auto& take) {
+        return read([&](const char* data, std::size_t size) { return take({data, size}); });
+      };
+      write(guarded(handlers, std::move(request)), raw);
+    });
   }
   thread_ = std::thread([this, on_failure = std::move(on_failure)] {
     if (!server_->listen_after_bind()) on_failure();

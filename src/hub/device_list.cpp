@@ -57,19 +57,14 @@ Result<> each_summary(Hub& hub, const FleetQuestion& question, DeviceFilter filt
   selection.with_readings = question.goal.build.has_value();
   for (selection.count = kFirstChunk;; selection.count = std::min(selection.count * 4, kLargestChunk)) {
     std::vector<Listed> devices;
-    std::vector<Case> cases;
-    std::unordered_map<std::string, std::size_t> positions;
+    Cases cases;
     const std::int64_t now = unix_seconds_now();
     ORTVET_TRY(hub.store.each_device(selection, [&](const DeviceRow& row) {
       devices.push_back({std::string(row.id), std::string(row.name), std::string(row.labels), row.enrolled_at,
                          row.seen_at, row.revoked_at != 0, doubt_about(row, now)});
-      if (row.configuration.empty()) return;
-      Case one = Case::of(row, question);
-      const auto [entry, is_new] = positions.try_emplace(one.key(), cases.size());
-      if (is_new) cases.push_back(std::move(one));
-      devices.back().position = entry->second;
+      if (!row.configuration.empty()) devices.back().position = cases.add(row, question);
     }));
-    const auto verdicts = hub.judge.verdicts(question, cases);
+    const auto verdicts = hub.judge.verdicts(question, cases.all());
     ORTVET_TRY(verdicts);
     for (const Listed& device : devices) {
       const Verdict* known = device.position ? (*verdicts)[*device.position].get() : nullptr;

@@ -12,7 +12,7 @@ constexpr std::size_t kMostPlans = 5;
 constexpr std::size_t kMostShares = 30;
 constexpr std::size_t kMostCauses = 100;
 /// Planning costs many times what a verdict does, so only this many configurations are planned for.
-constexpr std::size_t kPlanBudget = 200;
+constexpr std::size_t kPlanBudget = 100;
 
 using Counts = std::map<std::string, std::int64_t, std::less<>>;
 
@@ -49,7 +49,7 @@ struct Group {
 
 /// The devices, gathered by what their verdicts depend on.
 struct Census {
-  std::vector<Case> cases;
+  Cases cases;
   /// In the order of the cases.
   std::vector<Group> groups;
   Group silent;
@@ -58,18 +58,14 @@ struct Census {
 
 Result<Census> take_census(Hub& hub, const FleetQuestion& question, const Labels& labels) {
   Census census;
-  std::unordered_map<std::string, std::size_t> positions;
+
   const std::int64_t now = unix_seconds_now();
   const auto count = [&](const DeviceRow& row) {
     Group* group = &census.silent;
     if (!is_silent(row, now)) {
-      Case one = Case::of(row, question);
-      const auto [entry, is_new] = positions.try_emplace(one.key(), census.cases.size());
-      if (is_new) {
-        census.cases.push_back(std::move(one));
-        census.groups.emplace_back();
-      }
-      group = &census.groups[entry->second];
+      const std::size_t position = census.cases.add(row, question);
+      census.groups.resize(census.cases.all().size());
+      group = &census.groups[position];
     }
     ++group->devices;
     group->add_example(row.id, row.name);
@@ -110,7 +106,7 @@ class FleetWriter {
                        .ortvet = std::string(product_version()),
                        .knowledge_date = hub_.knowledge.releases.date,
                        .devices = tally_.total(),
-                       .configurations = std::ssize(census_.cases),
+                       .configurations = std::ssize(census_.groups),
                        .counts = tally_,
                        .spread = spread()};
     const auto plans = scope.with_plans ? plan(question) : PlansByCase();
@@ -169,13 +165,13 @@ class FleetWriter {
       const auto most = std::min(cases.size(), std::max<std::size_t>(kPlanBudget / causes_.size(), 1));
       std::ranges::partial_sort(
           cases, cases.begin() + static_cast<std::ptrdiff_t>(most), std::greater(), [&](std::size_t one) {
-            return std::tie(census_.groups[one].devices, census_.cases[one].configuration);
+            return std::tie(census_.groups[one].devices, census_.cases.all()[one].configuration);
           });
       for (std::size_t i = 0; i < most; ++i) plans[cases[i]];
     }
     std::vector<const Case*> chosen;
     chosen.reserve(plans.size());
-    for (const auto& [position, none] : plans) chosen.push_back(&census_.cases[position]);
+    for (const auto& [position, none] : plans) chosen.push_back(&census_.cases.all()[position]);
     auto made = hub_.judge.plans(question, chosen);
     auto next = made.begin();
     for (auto& [position, slot] : plans) slot = std::move(*next++);
@@ -235,16 +231,23 @@ Status Quorum::status_of(const Tally& tally) const {
 Result<FleetReport> answer_fleet(Hub& hub, const FleetQuestion& question, const FleetScope& scope) {
   const auto census = take_census(hub, question, scope.labels);
   ORTVET_TRY(census);
-  const auto verdicts = hub.judge.verdicts(question, census->cases);
+  const auto verdicts = hub.judge.verdicts(question, census->cases.all());
   ORTVET_TRY(verdicts);
-  std::unordered_map<const Verdict*, std::pair<Group, std::vector<std::size_t>>> alike;
+  struct Alike {
+    const Verdict* verdict = nullptr;
+    Group group;
+    std::vector<std::size_t> cases;
+  };
+  std::vector<Alike> all;
+  std::unordered_map<const Verdict*, std::size_t> positions;
   for (std::size_t i = 0; i < verdicts->size(); ++i) {
-    auto& [group, cases] = alike[(*verdicts)[i].get()];
-    group.add(census->groups[i]);
-    cases.push_back(i);
+    const auto [entry, is_new] = positions.try_emplace((*verdicts)[i].get(), all.size());
+    Alike& alike = is_new ? all.emplace_back(Alike{entry->first}) : all[entry->second];
+    alike.group.add(census->groups[i]);
+    alike.cases.push_back(i);
   }
   FleetWriter writer(hub, *census);
-  for (const auto& [verdict, members] : alike) writer.add(*verdict, members.first, members.second);
+  for (const Alike& alike : all) writer.add(*alike.verdict, alike.group, alike.cases);
   writer.add(Verdict::of_doubt(devices_silent()), census->silent, {});
   return writer.write(question, scope);
 }

@@ -4,7 +4,6 @@
 #include "diagnose/diagnose.h"
 #include "diagnose/doubts.h"
 #include "diagnose/plan/group.h"
-#include "hub/messages.h"
 #include "platform/clock.h"
 
 namespace ortvet {
@@ -16,8 +15,6 @@ constexpr std::size_t kCasesForAThread = 16;
 /// One device must not fill an answer.
 constexpr std::size_t kLongestText = 300;
 constexpr std::size_t kMostOfAKind = 16;
-/// How far the clocks of two hubs may differ.
-constexpr std::int64_t kClockSlack = 60;
 
 std::string clipped(const std::string& text) {
   return printable(text.size() <= kLongestText ? text : text.substr(0, kLongestText) + "...");
@@ -109,33 +106,6 @@ Verdict Verdict::of_doubt(const Finding& doubt, const Verdict* known) {
   verdict.summary = clipped(doubt.title) + ".";
   verdict.causes = {{doubt.id, std::nullopt, Status::unknown, clipped(doubt.title)}};
   return verdict;
-}
-
-Case Case::of(const DeviceRow& row, const FleetQuestion& question) {
-  constexpr std::int64_t kStep = std::int64_t{1} << 30U;
-  Case one{std::string(row.configuration)};
-  if (question.goal.build) one.disks = read_readings(row.readings).disks;
-  // Rounded down to whole GiB, so that devices still fall into groups.
-  for (Disk& disk : one.disks) disk.free_bytes -= disk.free_bytes % kStep;
-  return one;
-}
-
-std::string Case::key() const {
-  std::string key = configuration;
-  for (const Disk& disk : disks) key += fmt::format(" {} {}", disk.free_bytes, disk.path);
-  return key;
-}
-
-bool is_silent(const DeviceRow& row, std::int64_t now) {
-  // After the hub's clock is set back, a device that died would seem alive for as long.
-  return now > row.due_at || row.seen_at > now + kClockSlack || row.revoked_at != 0 ||
-         row.configuration.empty();
-}
-
-std::optional<Finding> doubt_about(const DeviceRow& row, std::int64_t now) {
-  if (row.revoked_at != 0) return device_revoked();
-  if (!is_silent(row, now)) return std::nullopt;
-  return device_silent(row.seen_at == 0 ? "" : timestamp_of(row.seen_at), row.due_at == 0);
 }
 
 std::shared_ptr<Judge::Remembered> Judge::memory_of(const FleetQuestion& question) {

@@ -4,17 +4,11 @@
 #include <list>
 
 #include "app/goal_words.h"
+#include "hub/cases.h"
 #include "hub/configurations.h"
 #include "ortvet/fleet.h"
 
 namespace ortvet {
-
-struct FleetQuestion {
-  Goal goal;
-  std::optional<std::string> environment;
-  /// Equal for equal questions, whose verdicts are remembered. Absent for one that comes with a file.
-  std::optional<std::string> key = "";
-};
 
 struct DeviceCause {
   std::string id;
@@ -37,19 +31,6 @@ struct Verdict {
   /// Of a device that cannot be judged. `known` is what its last facts said, if there are any.
   static Verdict of_doubt(const Finding& doubt, const Verdict* known = nullptr);
 };
-
-/// A configuration and, where a question depends on it, how much disk is free.
-struct Case {
-  std::string configuration;
-  std::vector<Disk> disks;
-
-  static Case of(const DeviceRow& row, const FleetQuestion& question);
-  std::string key() const;
-};
-
-/// Why a device's last facts may no longer hold, if there is a reason.
-std::optional<Finding> doubt_about(const DeviceRow& row, std::int64_t now);
-bool is_silent(const DeviceRow& row, std::int64_t now);
 
 /// Safe to call from any thread.
 class Judge {

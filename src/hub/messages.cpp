@@ -15,7 +15,7 @@ constexpr std::size_t kLargestReadings = 8192;
 constexpr std::size_t kMostEnvironments = 500;
 constexpr std::size_t kLongestList = 3000;
 /// JavaScript counts exactly up to here.
-constexpr std::int64_t kLargestSequence = (std::int64_t{1} << 53U) - 1;
+constexpr std::int64_t kLargestSequence = 9'007'199'254'740'991;
 
 Result<Json> parse_message(std::string_view body) {
   auto json = parse_json(body);

@@ -2,8 +2,6 @@
 // the start of every check.
 #pragma once
 
-#include <type_traits>
-
 #include "ortvet/result.h"
 #include "ortvet/strings.h"
 
@@ -33,5 +31,7 @@ class SharedLibrary {
 }  // namespace ortvet
 
 /// Declares a member that is the library's function of that name. A member `library` must come first.
+// NOLINTBEGIN(bugprone-macro-parentheses): it names a member.
 #define ORTVET_IMPORT(name) \
-  std::add_pointer_t<decltype(::name)> name = library.function<decltype(::name)>(#name)
+  decltype(&::name) const name { library.function<decltype(::name)>(#name) }
+// NOLINTEND(bugprone-macro-parentheses)

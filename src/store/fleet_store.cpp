@@ -50,15 +50,18 @@ Result<> FleetStore::each_device(const DeviceSelection& selection,
                    {printable(selection.after.first), printable(selection.after.second),
                     std::to_string(selection.count)});
   }
-  const std::string sql = fmt::format(
-      "SELECT id, name, labels, configuration, snapshot, due_at, seen_at, revoked_at, enrolled_at, {} FROM "
-      "devices "
-      "WHERE 1 = 1{}",
-      selection.with_readings ? "readings" : "''", conditions.sql);
+  // Each column costs a question to the whole fleet about a tenth more.
+  const bool is_brief =
+      selection.count == 0 && !selection.id && !selection.revoked && !selection.with_readings;
+  const std::string sql =
+      fmt::format("SELECT id, name, labels, configuration, due_at, seen_at{}{} FROM devices WHERE 1 = 1{}",
+                  is_brief ? "" : ", snapshot, revoked_at, enrolled_at",
+                  selection.with_readings ? ", readings" : "", conditions.sql);
   return connections_.read([&](Database& database) {
     return database.each(sql, conditions.values(), [&](Database::Row row) {
-      visit({row[0], row[1], row[2], row[3], number_in(row[4]), number_in(row[5]), number_in(row[6]),
-             number_in(row[7]), number_in(row[8]), row[9]});
+      const auto column = [&](std::size_t number) { return number < row.size() ? row[number] : ""; };
+      visit({row[0], row[1], row[2], row[3], number_in(row[4]), number_in(row[5]), number_in(column(6)),
+             number_in(column(7)), number_in(column(8)), column(9)});
     });
   });
 }

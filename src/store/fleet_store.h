@@ -33,10 +33,11 @@ struct DeviceRow {
   std::string_view labels;
   /// Empty before its first snapshot.
   std::string_view configuration;
-  std::int64_t snapshot = 0;
   /// After this it is silent. 0 while the hub is known to lack its newest facts.
   std::int64_t due_at = 0;
   std::int64_t seen_at = 0;
+  // These three are 0 where all devices are gone through in no order.
+  std::int64_t snapshot = 0;
   std::int64_t revoked_at = 0;
   std::int64_t enrolled_at = 0;
   /// Only if the selection asks for them.

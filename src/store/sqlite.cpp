@@ -1,5 +1,8 @@
 #include <sqlite3.h>
 
+#include <array>
+#include <charconv>
+#include <limits>
 #include <unordered_map>
 
 #include "store/database.h"
@@ -48,13 +51,22 @@ class Sqlite : public Database {
 
   Result<> step_through(sqlite3_stmt* statement, const std::function<void(Row)>& visit) const {
     std::vector<std::string_view> row;
+    std::vector<std::array<char, std::numeric_limits<std::int64_t>::digits10 + 2>> numbers;
     int code = 0;
     while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
-      row.clear();
-      for (int column = 0; column < sqlite3_column_count(statement); ++column) {
-        const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, column));
-        row.emplace_back(text == nullptr ? "" : text,
-                         static_cast<std::size_t>(sqlite3_column_bytes(statement, column)));
+      row.resize(static_cast<std::size_t>(sqlite3_column_count(statement)));
+      numbers.resize(row.size());
+      for (std::size_t column = 0; column < row.size(); ++column) {
+        sqlite3_value* value = sqlite3_column_value(statement, static_cast<int>(column));
+        // SQLite's own way to text is slow.
+        if (sqlite3_value_type(value) == SQLITE_INTEGER) {
+          char* digits = numbers[column].data();
+          row[column] = {
+              digits, std::to_chars(digits, digits + numbers[column].size(), sqlite3_value_int64(value)).ptr};
+        } else {
+          const auto* text = static_cast<const char*>(sqlite3_value_blob(value));
+          row[column] = {text == nullptr ? "" : text, static_cast<std::size_t>(sqlite3_value_bytes(value))};
+        }
       }
       visit(row);
     }

@@ -133,7 +133,7 @@ class Comparison {
       return one != nullptr ? std::optional(one->path) : std::nullopt;
     };
     std::string id = (pair.to != nullptr ? pair.to : pair.from)->id;
-    while (find_by(diff_.environments, &EnvironmentPair::id, id) != nullptr) id += "'";
+    while (find_by(diff_.environments, &EnvironmentPair::id, id) != nullptr) id += '+';
     diff_.environments.push_back({id, path_of(pair.from), path_of(pair.to)});
     const auto traits_of = [&](const Environment* one, const Report& report) -> Traits {
       if (one == nullptr) return {};

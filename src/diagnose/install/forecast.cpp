@@ -146,7 +146,7 @@ class Forecaster {
     const std::vector<Candidate>& candidates = resolver_.candidates({{requirement}});
     InstallVerdict verdict{requirement.str(),
                            candidates.empty() ? InstallState::none : state_of(candidates.front())};
-    if (!candidates.empty()) verdict.version = candidates.front().version.str();
+    if (!candidates.empty()) verdict.version = candidates.front().version->str();
     const std::string likely =
         verdict.version.value_or(requirement.specifier.pin()
                                      .value_or(version_or_zero(wheels_.of(requirement.name).back().version))
@@ -217,7 +217,7 @@ class Forecaster {
   void add_arrival(const std::string& name, const Candidate& candidate, const std::vector<Demand>& demands) {
     const auto first =
         std::ranges::find(demands, name, [](const Demand& demand) { return demand.requirement.name; });
-    const std::string version = candidate.version.str();
+    const std::string version = candidate.version->str();
     // Together with the others it may get another release than alone.
     for (InstallVerdict& verdict : forecast_.verdicts) {
       if (verdict.version == version || !verdict.version ||

@@ -30,11 +30,12 @@ const std::vector<Candidate>& Resolver::published(const std::string& name) {
   if (!is_new || !tag || !python) return entry->second;
   const bool takes_wheels = !names_it(request_.no_binary, name) || is_in(name, request_.only_binary);
   const bool takes_source = !names_it(request_.only_binary, name) || is_in(name, request_.no_binary);
-  const auto all = inventory_.subject().knowledge.wheels().published(name, *tag, python->version);
+  const auto& all =
+      releases_.emplace_back(inventory_.subject().knowledge.wheels().published(name, *tag, python->version));
   for (const Published& one : *all) {
     const bool wheel = takes_wheels && one.has_wheel;
     if (wheel || (takes_source && one.release->sdist && one.accepts_python))
-      entry->second.push_back({one.version, one.release, !wheel});
+      entry->second.push_back({&one.version, one.release, !wheel});
   }
   std::ranges::reverse(entry->second);
   return entry->second;
@@ -63,22 +64,23 @@ std::vector<Candidate> Resolver::find_candidates(const std::vector<Demand>& dema
   }
   std::vector<Candidate> found;
   for (const Candidate& candidate : published(name)) {
-    if ((pinned || !candidate.release->yanked) && all_allow(all, candidate.version))
+    if ((pinned || !candidate.release->yanked) && all_allow(all, *candidate.version))
       found.push_back(candidate);
   }
   const auto only_if_there_is_no_other = [&](const auto& is_last_resort) {
     if (!std::ranges::all_of(found, is_last_resort)) std::erase_if(found, is_last_resort);
   };
   only_if_there_is_no_other(
-      [&](const Candidate& one) { return !prereleases && one.version.is_prerelease(); });
+      [&](const Candidate& one) { return !prereleases && one.version->is_prerelease(); });
   // We do not know what these require, so they would seem to end any conflict.
   only_if_there_is_no_other([](const Candidate& one) { return one.release->old; });
   const Package* installed = inventory_.subject().environment.package(name);
-  if (installed == nullptr || !all_allow(all, version_or_zero(installed->version))) return found;
-  const Candidate own{version_or_zero(installed->version)};
+  if (installed == nullptr) return found;
+  const Candidate own{&installed_.try_emplace(name, version_or_zero(installed->version)).first->second};
+  if (!all_allow(all, *own.version)) return found;
   const bool upgrades = request_.upgrade && demands.front().by.empty();
   found.insert(std::ranges::find_if(
-                   found, [&](const Candidate& one) { return !upgrades || one.version <= own.version; }),
+                   found, [&](const Candidate& one) { return !upgrades || *one.version <= *own.version; }),
                own);
   return found;
 }
@@ -105,7 +107,7 @@ std::vector<Demand> Resolver::demands_of(const std::string& name, const Candidat
     const auto requirement = Requirement::parse(text);
     if (requirement && !subject.knowledge.wheels().of(requirement->name).empty() &&
         inventory_.applies(*requirement, extras))
-      demands.push_back({*requirement, name + " " + candidate.version.str()});
+      demands.push_back({*requirement, name + " " + candidate.version->str()});
   }
   return demands;
 }
@@ -115,7 +117,7 @@ bool Resolver::extend(Resolution& resolution, int& tries_left) {
   for (const auto& [name, demands] : by_package(resolution.demands)) {
     const auto chosen = resolution.chosen.find(name);
     const bool is_open = chosen == resolution.chosen.end();
-    if (is_open ? candidates(demands).empty() : !all_allow(demands, chosen->second.version)) {
+    if (is_open ? candidates(demands).empty() : !all_allow(demands, *chosen->second.version)) {
       // The first dead end is the one about the newest releases.
       if (resolution.unmet.empty()) resolution.unmet = demands;
       return false;

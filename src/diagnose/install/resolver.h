@@ -7,8 +7,9 @@
 
 namespace ortvet {
 
+/// It lasts as long as its resolver.
 struct Candidate {
-  Version version;
+  const Version* version = nullptr;
   /// Null for what is installed.
   const Release* release = nullptr;
   bool compiled = false;
@@ -54,6 +55,9 @@ class Resolver {
   /// By the demands that they meet. The search asks for the same ones at every step.
   std::map<std::string, std::vector<Candidate>> candidates_;
   std::map<std::string, int> heights_;
+  // What the candidates point into.
+  std::vector<std::shared_ptr<const std::vector<Published>>> releases_;
+  std::map<std::string, Version> installed_;
 };
 
 }  // namespace ortvet

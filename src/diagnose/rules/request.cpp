@@ -161,7 +161,7 @@ void check_request(const Inventory& inventory, const Forecast& forecast, Diagnos
   check_future_set(inventory, forecast, own);
   check_future_runtime(inventory, forecast, own);
   const auto wants_a_set = [](const Diagnosis& one) { return one.remedies.empty() && !one.unknown; };
-  if (std::ranges::any_of(own, wants_a_set)) {
+  if (subject.goal.with_plan && std::ranges::any_of(own, wants_a_set)) {
     const Needs besides = needs_besides(subject, forecast);
     std::vector<Remedy> sets = nearest_sets(inventory, forecast, besides);
     // In another Python the request may work as it stands. That beats leaving a package out.

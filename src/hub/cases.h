@@ -1,0 +1,44 @@
+// Sorts devices into the cases that a question has to be put to, and those of which nothing can be said.
+#pragma once
+
+#include <unordered_map>
+
+#include "ortvet/goal.h"
+#include "ortvet/report.h"
+#include "store/fleet_store.h"
+
+namespace ortvet {
+
+struct FleetQuestion {
+  Goal goal;
+  std::optional<std::string> environment;
+  /// Equal for equal questions, whose verdicts are remembered. Absent for one that comes with a file.
+  std::optional<std::string> key = "";
+};
+
+/// A configuration and, where a question depends on it, how much disk is free.
+struct Case {
+  std::string configuration;
+  std::vector<Disk> disks;
+
+  std::string key() const;
+};
+
+class Cases {
+ public:
+  /// The position of the device's case, which is added if it is new.
+  std::size_t add(const DeviceRow& row, const FleetQuestion& question);
+  const std::vector<Case>& all() const { return cases_; }
+
+ private:
+  std::vector<Case> cases_;
+  std::unordered_map<std::string, std::size_t> positions_;
+  /// Kept, so that a device whose case is known costs no allocation.
+  std::string key_;
+};
+
+/// Why a device's last facts may no longer hold, if there is a reason.
+std::optional<Finding> doubt_about(const DeviceRow& row, std::int64_t now);
+bool is_silent(const DeviceRow& row, std::int64_t now);
+
+}  // namespace ortvet
