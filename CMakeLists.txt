@@ -12,7 +12,23 @@ option(ORTVET_TESTS "Build the unit tests" ON)
 option(ORTVET_JEMALLOC "Use jemalloc if it is there; sanitizers need this off" ON)
 option(ORTVET_WERROR "Treat compiler warnings as errors" OFF)
 
-include(Dependencies)
+if(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN)
+else()
+  add_compile_definitions(_FILE_OFFSET_BITS=64)
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER AND NOT ORTVET_TARGET)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
+endif()
+
+find_package(Threads REQUIRED)
+if(ORTVET_TARGET)
+  include(SelfContained)
+else()
+  include(Dependencies)
+endif()
 include(Layers)
 include(Embed)
 
@@ -20,6 +36,8 @@ foreach(folder src/core src/platform src/formats src/knowledge probes src/diagno
                src/app src/daemon src/hub src/http src/cli bench)
   add_subdirectory(${folder})
 endforeach()
+
+include(Install)
 
 if(ORTVET_TESTS)
   enable_testing()

@@ -1,35 +1,63 @@
+# The system's libraries. SelfContained.cmake gives the same targets for a release.
+
 # scripts/setup puts the libraries that the system lacks under build/deps.
 list(APPEND CMAKE_PREFIX_PATH "${PROJECT_SOURCE_DIR}/build/deps")
 
-find_program(CCACHE ccache)
-if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
+# One message names all that is missing, each by its Debian package.
+set(missing "")
+macro(ortvet_expect found package)
+  if(NOT ${found})
+    list(APPEND missing ${package})
+  endif()
+endmacro()
+macro(ortvet_find package name)
+  find_package(${name} ${ARGN} QUIET)
+  ortvet_expect(${name}_FOUND ${package})
+endmacro()
+
+ortvet_find(pkg-config PkgConfig)
+ortvet_find(libcli11-dev CLI11)
+ortvet_find(libfmt-dev fmt)
+ortvet_find(nlohmann-json3-dev nlohmann_json 3.10)
+ortvet_find(libssl-dev OpenSSL COMPONENTS Crypto SSL)
+ortvet_find(libspdlog-dev spdlog)
+ortvet_find(libsqlite3-dev SQLite3)
+ortvet_find(libtomlplusplus-dev tomlplusplus)
+ortvet_find(libcurl4-openssl-dev CURL 7.71)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp)
+ortvet_expect(PROTOZERO_INCLUDE_DIR libprotozero-dev)
+if(PkgConfig_FOUND)
+  pkg_check_modules(RE2 IMPORTED_TARGET re2)
+  # Optional: CPUID and HWCAP stand alone where cpuinfo is absent.
+  pkg_check_modules(CPUINFO IMPORTED_TARGET libcpuinfo)
+  # Optional: without it, a hub has SQLite alone.
+  pkg_check_modules(LIBPQ libpq)
+  # Optional: a hub does about a fifth more with it than with glibc's allocator.
+  if(ORTVET_JEMALLOC)
+    pkg_check_modules(JEMALLOC IMPORTED_TARGET jemalloc)
+  endif()
 endif()
-
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
-find_package(spdlog REQUIRED)
-find_package(SQLite3 REQUIRED)
-find_package(tomlplusplus REQUIRED)
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
-
+ortvet_expect(RE2_FOUND libre2-dev)
+if(ORTVET_TESTS)
+  ortvet_find(libgmock-dev GTest)
+endif()
 # Older releases ignore the payload cap for chunked bodies and accept unlimited headers.
-find_package(httplib 0.43 MODULE REQUIRED)
+find_package(httplib 0.43 MODULE QUIET)
 
-# Optional: CPUID and HWCAP stand alone where cpuinfo is absent.
-pkg_check_modules(CPUINFO IMPORTED_TARGET libcpuinfo)
-
-# Only their headers are used here. The libraries are loaded by the commands that need them.
-find_package(CURL 7.68 REQUIRED)
-# Optional: without it, a hub has SQLite alone.
-pkg_check_modules(LIBPQ libpq)
-
-# Optional: a hub does about a fifth more with it than with glibc's allocator.
-if(ORTVET_JEMALLOC)
-  pkg_check_modules(JEMALLOC IMPORTED_TARGET jemalloc)
+set(advice "")
+if(missing)
+  list(JOIN missing " " missing)
+  string(APPEND advice "  On Debian or Ubuntu: apt-get install ${missing}\n")
 endif()
+if(NOT httplib_FOUND)
+  string(APPEND advice "  httplib.h of cpp-httplib 0.43 or later, which conda-forge has. scripts/setup fetches it;\n"
+                       "  or add a prefix that holds include/httplib.h to the variable CMAKE_PREFIX_PATH.\n")
+endif()
+if(advice)
+  message(FATAL_ERROR "ortvet cannot be built without these:\n${advice}A release's wheel needs no building.")
+endif()
+
+add_library(ortvet::re2 ALIAS PkgConfig::RE2)
+# Only its headers are used, as those of libpq. The commands that need the library load it.
+add_library(ortvet::curl INTERFACE IMPORTED)
+target_include_directories(ortvet::curl INTERFACE ${CURL_INCLUDE_DIRS})

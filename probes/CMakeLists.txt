@@ -1,8 +1,9 @@
 ortvet_layer(probes
   SOURCES cgroup.cpp child_failure.cpp context.cpp cpu.cpp cpu_features.cpp cpu_registers.cpp devices.cpp
-          discovery.cpp fingerprint.cpp library_discovery.cpp library_environment.cpp linkage.cpp loader.cpp
-          packages.cpp proofs.cpp python_environment.cpp python_layout.cpp python_runtime.cpp runtime_child.cpp
-          scanner.cpp sdks.cpp system.cpp toolchains.cpp watched_files.cpp
+          discovery.cpp elf_loader.cpp fingerprint.cpp library_discovery.cpp library_environment.cpp linkage.cpp
+          loader.cpp packages.cpp pe_loader.cpp proofs.cpp python_environment.cpp python_layout.cpp python_runtime.cpp
+          python_windows.cpp runtime_child.cpp scanner.cpp sdks.cpp system.cpp toolchains.cpp visual_studio.cpp
+          watched_files.cpp
   USES platform formats knowledge)
 set_source_files_properties(runtime_child.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(CPUINFO_FOUND)
@@ -15,8 +16,14 @@ ortvet_embed(ortvet_probes embedded_python ${scripts})
 
 add_executable(ortvet-helper native/main.c native/nvidia.c native/runtime.c)
 set_target_properties(ortvet-helper PROPERTIES C_STANDARD 11 UNITY_BUILD OFF)
-target_compile_definitions(ortvet-helper PRIVATE _GNU_SOURCE)
-# Before glibc 2.34, a library that starts threads crashes in a program that was linked without them.
-target_link_libraries(ortvet-helper PRIVATE ${CMAKE_DL_LIBS} -Wl,--no-as-needed Threads::Threads)
+if(WIN32)
+  target_sources(ortvet-helper PRIVATE native/adapters_windows.c native/system_windows.c)
+  target_link_libraries(ortvet-helper PRIVATE setupapi)
+else()
+  target_sources(ortvet-helper PRIVATE native/system_posix.c)
+  target_compile_definitions(ortvet-helper PRIVATE _GNU_SOURCE)
+  # Before glibc 2.34, a library that starts threads crashes in a program that was linked without them.
+  target_link_libraries(ortvet-helper PRIVATE ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Linux>:-Wl,--no-as-needed> Threads::Threads)
+endif()
 ortvet_warnings(ortvet-helper)
 ortvet_embed(ortvet_probes embedded_helper $<TARGET_FILE:ortvet-helper>)

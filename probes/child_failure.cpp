@@ -57,11 +57,11 @@ std::string unescaped(std::string_view text) {
 /// faulthandler prints `File "path", line N in name` for each frame, innermost first.
 Strings crash_frames(std::string_view output) {
   Strings frames;
-  const auto start = output.rfind("Fatal Python error");
+  const auto start = output.rfind(kWindows ? "Windows fatal exception" : "Fatal Python error");
   if (start == std::string_view::npos) return frames;
   for (const std::string& line : split(output.substr(start), "\n")) {
-    if (const std::string file = text_after(line, "File \"", "\""); file.starts_with('/'))
-      add_once(frames, unescaped(file));
+    if (const std::string file = text_after(line, "File \"", "\""); is_absolute(file))
+      add_once(frames, is_windows_path(file) && is_file(file) ? file : unescaped(file));
   }
   return frames;
 }
@@ -86,6 +86,16 @@ std::string stable_output(std::string_view text) {
     rest.remove_prefix(line.size());
   }
   return std::string(trim(std::string_view(kept).substr(kept.size() - std::min(kept.size(), kKept))));
+}
+
+void excuse_sandbox(Failure& failure) {
+  for (const char* sign :
+       {"Read-only file system", "Operation not permitted", "Address family not supported"}) {
+    const std::string line = line_with(failure.message + "\n" + failure.output, sign);
+    if (!line.empty() && !failure.inconclusive())
+      failure = {.kind = "sandbox",
+                 .message = "ortvet's own service sandbox may be what stopped it: " + line};
+  }
 }
 
 Failure failure_of(const Outcome& outcome, std::string_view output, std::chrono::seconds timeout) {

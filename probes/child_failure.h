@@ -13,4 +13,7 @@ std::string stable_output(std::string_view text);
 /// For a child that ended before it answered. `output` is what it printed in its last step.
 Failure failure_of(const Outcome& outcome, std::string_view output, std::chrono::seconds timeout);
 
+/// Makes it inconclusive if it shows what a sandbox does, as the user's program runs in none.
+void excuse_sandbox(Failure& failure);
+
 }  // namespace ortvet

@@ -11,6 +11,7 @@ bool is_recorded(const std::string& name) {
                                 "ASCEND_RT_VISIBLE_DEVICES",
                                 "CUDA_HOME",
                                 "CUDA_VISIBLE_DEVICES",
+                                "DYLD_LIBRARY_PATH",
                                 "HIP_VISIBLE_DEVICES",
                                 "LD_LIBRARY_PATH",
                                 "LD_PRELOAD",
@@ -36,7 +37,8 @@ Variables variables_for(const std::optional<User>& user, const Variables& ours) 
   if (!user) return ours;
   Variables theirs{{"HOME", user->home}, {"USER", user->name}, {"LOGNAME", user->name}};
   for (const auto& [name, value] : ours) {
-    if (is_recorded(name) || is_in(name, {"PATH", "LANG", "LC_ALL"})) theirs.emplace(name, value);
+    if (is_recorded(name) || is_in(name, {"PATH", "LANG", "LC_ALL", kSandboxVariable}))
+      theirs.emplace(name, value);
   }
   return theirs;
 }
@@ -44,9 +46,11 @@ Variables variables_for(const std::optional<User>& user, const Variables& ours) 
 Command command_for(const Host& host, const Target& target) {
   Command command = host.command({});
   command.user = target.user;
-  command.cwd = !target.cwd.empty() ? target.cwd : target.chosen && !target.user ? host.cwd : "/";
+  command.cwd = !target.cwd.empty()             ? target.cwd
+                : target.chosen && !target.user ? host.cwd
+                                                : neutral_folder();
   command.variables = variables_for(target.user, host.variables);
-  for (const auto& [name, value] : target.env) command.variables[name] = value;
+  for (const auto& [name, value] : target.env) command.variables[kWindows ? upper(name) : name] = value;
   return command;
 }
 

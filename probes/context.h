@@ -6,13 +6,16 @@
 
 namespace ortvet {
 
+/// Our service file sets it: ortvet runs with less than a program would have.
+inline constexpr const char* kSandboxVariable = "ORTVET_SANDBOXED";
+
 /// An environment to probe.
 struct Target {
   std::string path;
   /// The user named it, which is consent to run it.
   bool chosen = false;
   std::optional<User> user;
-  /// Empty for the default: ours if it was chosen, otherwise "/", which holds no stranger's modules.
+  /// Empty for the default: ours if it was chosen, otherwise the neutral one.
   std::string cwd;
   Variables env;
   bool preload_dlls = false;

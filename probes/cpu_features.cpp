@@ -48,6 +48,14 @@ Features aarch64_features(std::uint64_t hwcap, std::uint64_t hwcap2) {
   };
 }
 
+Features arm_register_features(std::uint64_t pfr0, std::uint64_t isar0, std::uint64_t isar1) {
+  const auto field = [](std::uint64_t value, unsigned start) { return (value >> start) & 0xFU; };
+  return {{"fp16", field(pfr0, 20) == 1},
+          {"dotprod", field(isar0, 44) > 0},
+          {"bf16", field(isar1, 44) > 0},
+          {"i8mm", field(isar1, 52) > 0}};
+}
+
 Features arm32_features(std::uint64_t hwcap) {
   return {
       {"neon", bit(hwcap, 12)}, {"fp16", bit(hwcap, 23)}, {"dotprod", bit(hwcap, 24)},

@@ -26,8 +26,11 @@ struct X86Registers {
 Features x86_features(const X86Registers& registers);
 Features aarch64_features(std::uint64_t hwcap, std::uint64_t hwcap2);
 Features arm32_features(std::uint64_t hwcap);
+/// From ID_AA64PFR0_EL1, ID_AA64ISAR0_EL1 and ID_AA64ISAR1_EL1, those that need nothing of the OS.
+Features arm_register_features(std::uint64_t pfr0, std::uint64_t isar0, std::uint64_t isar1);
 
-/// Of the CPU that this runs on. Empty on an architecture that ortvet does not know.
+/// Of the machine's own CPU, also where ortvet is emulated. Empty on an architecture that ortvet does not
+/// know.
 Features own_features();
 /// Empty where the CPU does not tell its name.
 std::string own_brand();

@@ -13,6 +13,10 @@ struct ProbedDevices {
 
 ProbedDevices probe_devices(const Host& host, const AcceleratorsTable& table);
 
+/// Sets an adapter's vendor, and makes its id plain. Windows spells one as "PCI\VEN_8086&DEV_7D1D&...", as
+/// "ACPI\QCOM0D0A", or as two numbers.
+void name_vendor(Adapter& adapter, const AcceleratorsTable& table);
+
 /// The accelerators' device files that exist.
 Strings device_files(const Host& host, const AcceleratorsTable& table);
 

@@ -2,6 +2,7 @@
 
 #include "ortvet/version.h"
 #include "probes/python_layout.h"
+#include "probes/python_windows.h"
 
 namespace ortvet {
 namespace {
@@ -11,6 +12,7 @@ constexpr std::size_t kMaxFoldersSearched = 20000;
 
 /// "python", "python3", "python3.13t", but not "python3-config".
 bool is_interpreter_name(std::string_view name) {
+  if (kWindows) return is_in(lower(name), {"python.exe", "python3.exe"});
   return name == "pypy3" ||
          (name.starts_with("python") && name.find_first_not_of("0123456789.t", 6) == std::string_view::npos);
 }
@@ -22,20 +24,21 @@ class Finder {
   void interpreter(const std::string& path) {
     const std::string canonical = canonical_interpreter(path);
     const std::string version = read_layout(canonical).version;
-    if (!is_shim(path) && (version.empty() || version_or_zero(version) >= version_or_zero("3.6")))
+    if (!is_shim(path) && !is_store_offer(path) &&
+        (version.empty() || version_or_zero(version) >= version_or_zero("3.6")))
       add_once(found.interpreters, canonical);
   }
 
   bool environment(const std::string& folder) {
-    const auto inside = folder.starts_with('/') ? interpreter_in(folder) : std::nullopt;
+    const auto inside = is_absolute(folder) ? interpreter_in(folder) : std::nullopt;
     if (inside) interpreter(*inside);
-    if (folder.starts_with('/') && is_folder(folder + "/conda-meta")) add_once(found.conda_prefixes, folder);
+    if (is_absolute(folder) && is_folder(folder + "/conda-meta")) add_once(found.conda_prefixes, folder);
     return inside.has_value();
   }
 
   /// A folder that holds environments, or may come to.
   void collection(const std::string& folder) {
-    if (!folder.starts_with('/')) return;
+    if (!is_absolute(folder)) return;
     watch(folder);
     for (const std::string& name : list_folder(folder)) environment(absolute_path(name, folder));
   }
@@ -70,33 +73,52 @@ void find_managed(const Host& host, Finder& finder) {
     return value.empty() ? value : value + below;
   };
   const auto data = [&](const char* below) {
+    if (kWindows) return set("APPDATA", below);
     return xdg_folder(host.variables, "XDG_DATA_HOME", ".local/share") + below;
   };
+  const auto shared = [&](const char* path) { return kWindows ? "" : host.root + path; };
+  const char* home = kWindows ? "USERPROFILE" : "HOME";
 
   for (const std::string& folder :
-       {set("WORKON_HOME"), set("HOME", "/.virtualenvs"), set("HOME", "/.venvs"), data("/virtualenvs"),
-        set("PYENV_ROOT", "/versions"), set("HOME", "/.pyenv/versions"), set("UV_PYTHON_INSTALL_DIR"),
+       {set("WORKON_HOME"), set(home, "/.virtualenvs"), set(home, "/.venvs"), data("/virtualenvs"),
+        set("PYENV_ROOT", "/versions"), set(home, "/.pyenv/versions"), set("UV_PYTHON_INSTALL_DIR"),
         data("/uv/python"), set("UV_TOOL_DIR"), data("/uv/tools"), set("POETRY_VIRTUALENVS_PATH"),
         xdg_folder(host.variables, "XDG_CACHE_HOME", ".cache") + "/pypoetry/virtualenvs",
-        set("PIPX_HOME", "/venvs"), data("/pipx/venvs"), set("HOME", "/.local/pipx/venvs"),
-        set("HOME", "/.conda/envs")}) {
+        set("PIPX_HOME", "/venvs"), data("/pipx/venvs"), set(home, "/.local/pipx/venvs"),
+        set(home, "/.conda/envs")}) {
     finder.collection(folder);
   }
   for (const std::string& base :
-       {set("MAMBA_ROOT_PREFIX"), parent_of(parent_of(set("CONDA_EXE"))), set("HOME", "/miniconda3"),
-        set("HOME", "/anaconda3"), set("HOME", "/miniforge3"), set("HOME", "/mambaforge"),
-        set("HOME", "/micromamba"), data("/mamba"), host.root + "/opt/conda"}) {
+       {set("MAMBA_ROOT_PREFIX"), parent_of(parent_of(set("CONDA_EXE"))), set(home, "/miniconda3"),
+        set(home, "/anaconda3"), set(home, "/miniforge3"), set(home, "/mambaforge"), set(home, "/micromamba"),
+        data("/mamba"), shared("/opt/conda")}) {
     if (!is_folder(base)) continue;
     finder.environment(base);
     finder.collection(base + "/envs");
   }
-  if (const std::string list = set("HOME", "/.conda/environments.txt"); !list.empty()) {
+  if (const std::string list = set(home, "/.conda/environments.txt"); !list.empty()) {
     finder.watch(list);
     for (const std::string& folder : split(read_or_empty(list), "\n")) finder.environment(folder);
   }
   for (const std::string& folder :
-       {set("VIRTUAL_ENV"), set("CONDA_PREFIX"), set("UV_PROJECT_ENVIRONMENT"), host.root + "/opt/venv"}) {
+       {set("VIRTUAL_ENV"), set("CONDA_PREFIX"), set("UV_PROJECT_ENVIRONMENT"), shared("/opt/venv")}) {
     finder.environment(folder);
+  }
+}
+
+void find_on_windows(const Host& host, Finder& finder) {
+  for (const std::string& path : registered_pythons(host)) finder.interpreter(path);
+  for (const char* pattern :
+       {"%LOCALAPPDATA%/Programs/Python", "%LOCALAPPDATA%/Python", "%USERPROFILE%/.pyenv/pyenv-win/versions",
+        "%LOCALAPPDATA%/pypoetry/Cache/virtualenvs", "%USERPROFILE%/pipx/venvs", "%USERPROFILE%/Envs"}) {
+    for (const std::string& folder : host.matching(pattern)) finder.collection(folder);
+  }
+  for (const char* pattern : {"%PROGRAMDATA%/*conda3", "%PROGRAMDATA%/miniforge3", "%LOCALAPPDATA%/*conda3",
+                              "%LOCALAPPDATA%/miniforge3", "%PROGRAMFILES%/Python3*"}) {
+    for (const std::string& folder : host.matching(pattern)) {
+      finder.environment(folder);
+      finder.collection(folder + "/envs");
+    }
   }
 }
 
@@ -112,6 +134,7 @@ Discovered discover_pythons(const Host& host, const Strings& search) {
     }
   }
   find_managed(host, finder);
+  if (kWindows) find_on_windows(host, finder);
   for (const char* name : {".venv", "venv", "env"}) {
     finder.watch(absolute_path(name, host.cwd));
     finder.environment(absolute_path(name, host.cwd));

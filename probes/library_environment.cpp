@@ -5,14 +5,17 @@
 #include "platform/machine.h"
 #include "platform/trust.h"
 #include "probes/devices.h"
+#include "probes/pe_loader.h"
 #include "probes/proofs.h"
 
 namespace ortvet {
 namespace {
 
+std::string own_library_name(const std::string& name) { return library_name_on(lower(kernel().name), name); }
+
 /// Covers what the loader would take, and the folders where a stranger could put something to be taken first.
 Result<std::optional<User>> check_library_trust(const LinkageScope& scope, const std::string& path) {
-  Strings libraries = matching_paths(parent_of(path), "libonnxruntime_providers_*.so");
+  Strings libraries = matching_paths(parent_of(path), own_library_name("libonnxruntime_providers_*.so"));
   libraries.push_back(path);
   TrustCheck trust;
   for (const std::string& library : libraries) {
@@ -30,7 +33,7 @@ Runtime load_library(const RuntimeChild& child, LinkageScope scope, const Target
   Runtime runtime = answers.runtime;
   runtime.import = {.origin = target.path, .failure = answers.failure("import")};
   runtime.binary = target.path;
-  runtime.linkage = probe_linkage(scope, target.path);
+  runtime.vc_runtime = vc_runtime_of(runtime.linkage.emplace(probe_linkage(scope, target.path)));
   if (runtime.import.failure) return runtime;
 
   runtime.proofs.push_back(cpu_proof(answers));
@@ -54,7 +57,7 @@ Environment probe_library(const Host& host, Target target, const Knowledge& know
       knowledge,
       {.architecture = own_architecture(), .cwd = context.cwd, .variables = context.variables},
       "",
-      folder.ends_with("/onnxruntime/capi") ? Strings{parent_of(parent_of(folder))} : Strings{},
+      passes_through(folder, "onnxruntime/capi") ? Strings{parent_of(parent_of(folder))} : Strings{},
       base_name(folder) == "lib" ? parent_of(folder) : ""};
   if (const auto info = file_info(target.path); !info) {
     environment.failure = Failure{.kind = "start", .message = info.error().message};
@@ -67,12 +70,15 @@ Environment probe_library(const Host& host, Target target, const Knowledge& know
   environment.context = recorded_context(context, target);
   environment.denied_devices = denied_devices(host, knowledge.accelerators, target.user);
 
-  Loader loader(host, scope.process);
-  const Elf* elf = loader.elf(target.path);
-  const std::string soname = elf != nullptr && !elf->soname.empty() ? elf->soname : base_name(target.path);
-  const auto picked = loader.find(soname);
+  const auto loader = Loader::of_this_system(host, scope.process);
+  const std::string soname = loader->describe(target.path).value_or(LibraryFile{base_name(target.path)}).name;
+  const auto picked = loader->find(soname);
+  const auto is_its_folder = [&](const std::string& other) {
+    return other != context.cwd && same_path(other, folder);
+  };
   environment.library = {soname,
-                         picked && real_path(*picked) == real_path(target.path) ? target.path : picked};
+                         picked && real_path(*picked) == real_path(target.path) ? target.path : picked,
+                         std::ranges::any_of(loader->folders(), is_its_folder)};
   if (!environment.failure)
     environment.runtime =
         load_library({RuntimeChild::Kind::native, target.path, context, host.timeout}, scope, target);
@@ -80,7 +86,11 @@ Environment probe_library(const Host& host, Target target, const Knowledge& know
 }
 
 Strings runtime_libraries_in(const std::string& folder) {
-  Strings paths = matching_paths(folder, "libonnxruntime.so*");
+  Strings paths = matching_paths(folder, kWindows ? "onnxruntime.dll"
+                                         : kMacos ? "libonnxruntime.*dylib"
+                                                  : "libonnxruntime.so*");
+  // conda renames it, lest Windows' own be taken.
+  if (kWindows && paths.empty()) paths = matching_paths(folder, "onnxruntime_conda.dll");
   std::ranges::stable_sort(
       paths, {}, [](const std::string& path) { return std::pair(path.ends_with(".so"), path.size()); });
   // By size, as some archives and installers turn the links into copies.
@@ -94,8 +104,9 @@ Strings runtime_libraries_in(const std::string& folder) {
 
 std::string library_path(const Host& host, const std::string& given) {
   std::string path = absolute_path(given, host.cwd);
-  for (const std::string& folder :
-       is_folder(path) ? Strings{path, path + "/lib", path + "/lib64"} : Strings{parent_of(path)}) {
+  for (const std::string& folder : is_folder(path)
+                                       ? Strings{path, path + "/lib", path + "/lib64", path + "/bin"}
+                                       : Strings{parent_of(path)}) {
     for (const std::string& library : runtime_libraries_in(folder)) {
       if (is_folder(path) || real_path(library) == real_path(path)) return library;
     }
@@ -105,12 +116,13 @@ std::string library_path(const Host& host, const std::string& given) {
 
 Result<std::string> resolve_library(const Host& host, const std::string& given) {
   const std::string path = library_path(host, given);
+  const std::string core = own_library_name("libonnxruntime.so");
   if (is_absent(path)) return fail("{} does not exist", given);
-  if (is_folder(path)) return fail("{} is a folder with no libonnxruntime.so in it", given);
+  if (is_folder(path)) return fail("{} is a folder with no {} in it", given, core);
   const auto exports_api = file_contains(path, "OrtGetApiBase");
   ORTVET_TRY(exports_api);
   if (contains(base_name(path), "onnxruntime_providers_"))
-    return fail("{} is a provider; name the libonnxruntime.so beside it", given);
+    return fail("{} is a provider; name the {} beside it", given, core);
   // A file with the right name and the wrong content is a finding.
   if (!*exports_api && !contains(base_name(path), "onnxruntime"))
     return fail("{} is not an ONNX Runtime library: it does not export OrtGetApiBase", given);

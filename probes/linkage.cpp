@@ -7,26 +7,27 @@ namespace {
 
 /// Where packages and toolkits put libraries that the loader does not look for.
 Strings side_folders(const LinkageScope& scope, const std::string& library) {
-  Strings patterns;
+  Strings folders;
+  const auto add = [&](const std::string& base, const Strings& patterns) {
+    for (const std::string& pattern : is_absolute(base) ? patterns : Strings{})
+      std::ranges::copy(matching_paths(base, pattern), std::back_inserter(folders));
+  };
+  const Strings below_home =
+      kWindows ? Strings{"bin", "bin/x64", "lib", "Library/bin"} : Strings{"lib64", "lib"};
   for (const std::string& site : scope.package_folders) {
-    for (const char* below : {"nvidia/*/lib", "torch/lib", "tensorrt*_libs", "openvino/libs"}) {
-      for (const std::string& folder : matching_paths(site, below)) patterns.push_back(folder);
-    }
+    add(site, kWindows ? Strings{"nvidia/*/bin", "nvidia/*/bin/*"} : Strings{"nvidia/*/lib"});
+    add(site, {"torch/lib", "tensorrt*_libs", "openvino/libs"});
   }
-  patterns.push_back(parent_of(library));
-  if (!scope.prefix.empty()) patterns.push_back(scope.prefix + "/lib");
+  folders.push_back(parent_of(library));
+  add(scope.prefix, {kWindows ? "Library/bin" : "lib"});
   for (const char* name :
-       {"CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH", "CUDNN_HOME", "TENSORRT_HOME", "ROCM_PATH"}) {
-    const std::string home = variable(scope.process.variables, name);
-    if (home.starts_with('/')) patterns.insert(patterns.end(), {home + "/lib64", home + "/lib"});
-  }
+       {"CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH", "CUDNN_HOME", "TENSORRT_HOME", "ROCM_PATH"})
+    add(variable(scope.process.variables, name), below_home);
   for (const Product& product : scope.knowledge.accelerators.product) {
-    for (const std::string& pattern : product.folders) {
-      for (const std::string& folder : matching_paths(scope.host.root + "/", pattern))
-        patterns.push_back(folder);
-    }
+    for (const std::string& pattern : product.folders)
+      std::ranges::copy(scope.host.matching(pattern), std::back_inserter(folders));
   }
-  return patterns;
+  return folders;
 }
 
 std::vector<FoundLibrary> find_nearby(const LinkageScope& scope, Loader& loader, const Linkage& linkage) {
@@ -43,16 +44,20 @@ std::vector<FoundLibrary> find_nearby(const LinkageScope& scope, Loader& loader,
     if (is_in(real_path(folder), seen)) continue;
     seen.push_back(real_path(folder));
     for (const std::string& name : list_folder(folder)) {
-      if (!contains(name, ".so") ||
+      if (!contains(name, kWindows ? ".dll" : ".so") ||
           (!is_in(library_stem(name), stems) && scope.knowledge.accelerators.product_of(name) == nullptr))
         continue;
       const std::string path = absolute_path(name, folder);
-      const Elf* elf = loader.elf(path);
+      const auto file = loader.describe(path);
       // Only under its soname would the loader take it.
-      if (elf == nullptr || elf->soname != name || elf->architecture != loader.architecture()) continue;
-      const auto taken = linkage.resolved.contains(name) ? linkage.resolved.at(name) : loader.find(name);
+      if (!file || file->name != name || !file->fits) continue;
+      // The program's own RPATH may reach one that this library, with its RUNPATH, does not.
+      const bool is_missed = find_by(linkage.missing, &MissingLibrary::name, name) != nullptr;
+      const auto taken = linkage.resolved.contains(name) ? linkage.resolved.at(name)
+                         : is_missed                     ? std::nullopt
+                                                         : loader.find(name);
       const auto lacks_version = [&](const MissingVersion& old) {
-        return base_name(old.path) == name && !is_in(old.version, elf->versions_defined);
+        return base_name(old.path) == name && !is_in(old.version, file->versions_defined);
       };
       if (std::ranges::none_of(linkage.too_old, lacks_version))
         found.push_back({name, path, taken && real_path(*taken) == real_path(path)});
@@ -79,16 +84,16 @@ Strings preloaded_by_wheel(const std::string& library) {
 }  // namespace
 
 Linkage probe_linkage(const LinkageScope& scope, const std::string& library) {
-  std::map<std::string, Strings> on_demand;
+  OnDemandImports on_demand;
   for (const OnDemand& entry : scope.knowledge.accelerators.on_demand) {
     if (entry.runtimes.empty() || satisfies(scope.runtime_version, entry.runtimes))
       on_demand[entry.library] = entry.opens;
   }
   for (const std::string& name : preloaded_by_wheel(library)) on_demand[base_name(library)].push_back(name);
-  Loader loader(scope.host, scope.process);
-  Linkage linkage = loader.resolve(library, on_demand);
+  const auto loader = Loader::of_this_system(scope.host, scope.process);
+  Linkage linkage = loader->resolve(library, on_demand);
   if (!linkage.missing.empty() || !linkage.too_old.empty())
-    linkage.nearby = find_nearby(scope, loader, linkage);
+    linkage.nearby = find_nearby(scope, *loader, linkage);
   return linkage;
 }
 
@@ -98,7 +103,7 @@ Strings files_behind(const Linkage& linkage) {
   for (const auto& [name, path] : linkage.resolved) files.push_back(path);
   for (const FoundLibrary& library : linkage.nearby) files.push_back(library.path);
   // A toolkit is installed beside the others.
-  if (!linkage.missing.empty()) files.insert(files.end(), {"/usr/local", "/opt"});
+  if (!linkage.missing.empty() && !kWindows) files.insert(files.end(), {"/usr/local", "/opt"});
   return files;
 }
 

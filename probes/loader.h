@@ -1,13 +1,11 @@
-// Resolves a library's imports as the dynamic loader would, by reading files.
+// Resolves a library's imports as the system's loader would, by reading files.
 //
-// The loader itself stops at the first that is missing, and a provider's library fails or crashes when it is
-// loaded on its own even if all is well. The order is that of ld.so(8).
+// The loader itself stops at the first that is missing, and Windows' does not even say which. And a
+// provider's library fails or crashes when it is loaded on its own, even if all is well.
 #pragma once
 
-#include <deque>
+#include <memory>
 
-#include "formats/elf.h"
-#include "knowledge/accelerators.h"
 #include "ortvet/linkage.h"
 #include "probes/host.h"
 
@@ -18,52 +16,36 @@ struct LoadingProcess {
   /// Empty for a program with no search path of its own.
   std::string executable;
   std::string architecture;
-  std::string cwd = "/";
+  std::string cwd = neutral_folder();
   Variables variables;
   /// The libraries that it has loaded already. They are reused by name, wherever they came from.
   Strings loaded;
 };
 
+struct LibraryFile {
+  /// What the loader would take it for: its soname, or else its file's name.
+  std::string name;
+  /// The process could load it.
+  bool fits = false;
+  Strings versions_defined;
+};
+
+/// By a library's name: what it opens while it runs.
+using OnDemandImports = std::map<std::string, Strings>;
+
+/// By itself it reads no imports, which is all that is done for macOS.
 class Loader {
  public:
-  Loader(const Host& host, LoadingProcess process);
+  static std::unique_ptr<Loader> of_this_system(const Host& host, LoadingProcess process);
+  virtual ~Loader() = default;
 
-  /// `on_demand` adds what a library opens while it runs, by that library's name.
-  Linkage resolve(const std::string& path, const std::map<std::string, Strings>& on_demand = {});
-
+  virtual Linkage resolve(const std::string& path, const OnDemandImports& on_demand);
   /// What the program itself gets when it asks for a name.
-  std::optional<std::string> find(const std::string& name);
-
+  virtual std::optional<std::string> find(const std::string& name);
   /// Every folder that `find` may take a library from.
-  Strings folders() const;
-  /// Null if it cannot be read.
-  const Elf* elf(const std::string& path);
-  const std::string& architecture() const { return process_.architecture; }
-
- private:
-  struct Object {
-    std::string path;
-    /// The RPATH folders of those that led to it.
-    Strings inherited;
-    bool on_demand = false;
-  };
-
-  Strings expand(const std::optional<std::string>& list, const std::string& origin) const;
-  Strings folders_for(const Object& object);
-  /// What the libraries that it imports inherit.
-  Strings handed_down(const Object& object);
-  std::optional<std::string> search(const std::string& name, const Strings& folders, MissingLibrary& missing);
-  void check_versions(const Object& object, Linkage& linkage);
-
-  std::string root_;
-  LoadingProcess process_;
-  bool musl_;
-  Strings program_rpath_;
-  Strings library_path_;
-  Strings defaults_;
-  std::multimap<std::string, std::string> cache_;
-  std::map<std::string, std::string> loaded_;
-  std::map<std::string, Result<Elf>> files_;
+  virtual Strings folders() const;
+  /// Nothing if it is no library, or cannot be read.
+  virtual std::optional<LibraryFile> describe(const std::string& path);
 };
 
 }  // namespace ortvet

@@ -4,6 +4,7 @@
 
 #include "formats/cuda_code.h"
 #include "formats/probe_models.h"
+#include "platform/machine.h"
 
 namespace ortvet {
 namespace {
@@ -60,7 +61,10 @@ std::vector<Attempt> plugins_in(const LinkageScope& scope) {
       });
       if (provider == known.end() && !module.starts_with("onnxruntime_ep_")) continue;
       // Some packages of such a name are empty placeholders.
-      const Strings libraries = matching_paths(absolute_path(module, folder), "*onnxruntime_providers_*.so");
+      const Strings libraries =
+          matching_paths(absolute_path(module, folder), kWindows ? "onnxruntime_providers_*.dll"
+                                                        : kMacos ? "*onnxruntime_providers_*.dylib"
+                                                                 : "*onnxruntime_providers_*.so");
       if (libraries.empty() &&
           (provider == known.end() || !is_file(fmt::format("{}/{}/__init__.py", folder, module))))
         continue;
@@ -118,7 +122,7 @@ Proof prove(const RuntimeChild& child, LinkageScope scope, const Attempt& attemp
   if (attempt.provider.vendor == "nvidia" && proof.failure)
     proof.cuda_architectures = cuda_architectures(random_access(library));
   const bool has_wheels = std::ranges::any_of(linkage.nearby, [](const FoundLibrary& found) {
-    return !found.on_path && contains(found.path, "/nvidia/");
+    return !found.on_path && passes_through(found.path, "nvidia");
   });
   if (proof.failure && has_wheels && !preloads && child.is_python() && attempt.plugin.empty()) {
     const Answers preloaded = child.run({"import", "preload"});
@@ -139,6 +143,7 @@ Proof cpu_proof(const Answers& answers) {
 
 std::vector<Proof> prove_providers(const RuntimeChild& child, const LinkageScope& scope,
                                    const Runtime& runtime, const Target& target) {
+  const std::string os = lower(kernel().name);
   std::vector<Attempt> attempts;
   for (const std::string& name : runtime.providers) {
     const Provider* known = scope.knowledge.provider(name);
@@ -146,7 +151,9 @@ std::vector<Proof> prove_providers(const RuntimeChild& child, const LinkageScope
     Attempt attempt{known != nullptr ? *known : Provider{.partial = true}};
     attempt.provider.name = name;
     if (!attempt.provider.library.empty())
-      attempt.library = absolute_path(attempt.provider.library, parent_of(runtime.binary));
+      attempt.library =
+          absolute_path(library_name_on(os, attempt.provider.library), parent_of(runtime.binary));
+    for (auto& [option, value] : attempt.provider.options) value = library_name_on(os, value);
     attempts.push_back(attempt);
   }
   for (const Attempt& plugin : child.is_python() ? plugins_in(scope) : std::vector<Attempt>()) {

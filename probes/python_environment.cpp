@@ -1,11 +1,11 @@
 #include "probes/python_environment.h"
 
-#include "platform/machine.h"
 #include "probes/devices.h"
 #include "probes/discovery.h"
 #include "probes/packages.h"
 #include "probes/python_layout.h"
 #include "probes/python_runtime.h"
+#include "probes/python_windows.h"
 
 namespace ortvet {
 namespace {
@@ -27,8 +27,9 @@ Result<> check_answers_as_python(const Host& host, const std::string& path) {
 /// A bare name is a program on PATH, unless it is an environment right here: `env` is both.
 std::string locate(const Host& host, const std::string& given) {
   const std::string path = absolute_path(given, host.cwd);
-  return contains(given, "/") || interpreter_in(path) ? path
-                                                      : find_on_path(given, host.variables).value_or(path);
+  return base_name(given) != given || interpreter_in(path)
+             ? path
+             : find_on_path(given, host.variables).value_or(path);
 }
 
 }  // namespace
@@ -51,9 +52,7 @@ Environment probe_python(const Host& host, Target target, const Knowledge& knowl
                                                 : child.run({"interpreter", "locate"});
     if (answers.passed("interpreter")) facts = answers.python;
     environment.failure = answers.failure(answers.passed("interpreter") ? "locate" : "interpreter");
-    const std::string architecture =
-        read_elf(random_access(facts.executable)).value_or({.architecture = own_architecture()}).architecture;
-    const LoadingProcess process{facts.executable, architecture, context.cwd, context.variables,
+    const LoadingProcess process{facts.executable, python_architecture(facts), context.cwd, context.variables,
                                  answers.proof.loaded};
     if (target.with_runtime) {
       environment.runtime = runtime_facts(
@@ -62,7 +61,7 @@ Environment probe_python(const Host& host, Target target, const Knowledge& knowl
       environment.onnx = onnx_facts(child, answers);
     }
     if (answers.located.contains("numpy")) environment.numpy_origin = answers.located.at("numpy").origin;
-    if (is_shim(target.path) && facts.executable.starts_with('/'))
+    if (is_shim(target.path) && is_absolute(facts.executable))
       environment.path = canonical_interpreter(facts.executable);
   }
   environment.id = environment_id(environment.path);
@@ -76,23 +75,24 @@ Environment probe_python(const Host& host, Target target, const Knowledge& knowl
 std::string interpreter_path(const Host& host, const std::string& given) {
   const std::string path = locate(host, given);
   const bool is_program = is_file(path) || (!is_folder(path) && base_name(path).starts_with("python"));
-  return canonical_interpreter(is_program ? path : interpreter_in(path).value_or(path + "/bin/python"));
+  return canonical_interpreter(is_program ? path : interpreter_in(path).value_or(path_in(path, kVenvPython)));
 }
 
 Result<std::string> resolve_python(const Host& host, const std::string& given) {
   std::string path = locate(host, given);
   if (const auto info = file_info(path); !info) {
     return is_absent(path)
-               ? fail("{} does not exist{}", given, contains(given, "/") ? "" : " here or on PATH")
+               ? fail("{} does not exist{}", given, base_name(given) != given ? "" : " here or on PATH")
                : info.error();
   }
   if (is_folder(path)) {
     const auto inside = interpreter_in(path);
-    if (!inside) return fail("{} is a folder with no bin/python in it", given);
+    if (!inside) return fail("{} is a folder with no {} in it", given, kWindows ? "python.exe" : kVenvPython);
     path = *inside;
   } else if (!is_executable(path)) {
     return fail("{} is not a Python interpreter: it is not executable", given);
   }
+  if (is_store_offer(path)) return fail("{} only offers to install Python from the Microsoft Store", path);
   path = canonical_interpreter(path);
   const std::string version = read_layout(path).version;
   if (!version.empty() && version_or_zero(version) < version_or_zero("3.6")) {
@@ -104,10 +104,14 @@ Result<std::string> resolve_python(const Host& host, const std::string& given) {
 
 std::optional<std::string> default_python(const Host& host) {
   for (const std::string& folder : path_folders(host.variables)) {
-    for (const char* name : {"/python3", "/python"}) {
-      if (is_executable(folder + name)) return canonical_interpreter(folder + name);
+    for (const std::string& name :
+         kWindows ? Strings{"python.exe", "python3.exe"} : Strings{"python3", "python"}) {
+      const std::string path = path_in(folder, name);
+      if (is_executable(path) && !is_store_offer(path)) return canonical_interpreter(path);
     }
   }
+  // By default, python.org's installer puts only its launcher on PATH.
+  if (kWindows && !registered_pythons(host).empty()) return find_on_path("py", host.variables);
   return std::nullopt;
 }
 

@@ -2,9 +2,11 @@
 
 #include "formats/elf.h"
 #include "formats/metadata.h"
+#include "formats/wheel_tag.h"
 #include "ortvet/version.h"
 #include "platform/machine.h"
 #include "platform/trust.h"
+#include "probes/python_windows.h"
 #include "probes/system.h"
 
 namespace ortvet {
@@ -45,17 +47,22 @@ std::string manager_of(const PythonFacts& facts) {
   const bool is_venv = facts.prefix != facts.base_prefix;
   if (is_folder(facts.prefix + "/conda-meta")) return "conda";
   if (is_file(facts.prefix + "/pipx_metadata.json")) return "pipx";
-  if (contains(facts.prefix, "/pypoetry/virtualenvs/")) return "poetry";
-  if (venv.contains("uv") || contains(facts.prefix, "/uv/python/")) return "uv";
+  if (passes_through(facts.prefix, "pypoetry") && passes_through(facts.prefix, "virtualenvs"))
+    return "poetry";
+  if (venv.contains("uv") || passes_through(facts.prefix, "uv/python")) return "uv";
   if (is_venv && is_file(parent_of(facts.prefix) + "/poetry.lock")) return "poetry";
   if (is_venv) return venv.contains("virtualenv") ? "virtualenv" : "venv";
-  return contains(facts.prefix, "pyenv/versions/") ? "pyenv" : "system";
+  if (kWindows && passes_through(facts.prefix, "WindowsApps")) return "store";
+  if (kWindows && is_embedded(facts.prefix)) return "embedded";
+  return contains(facts.prefix, "pyenv/versions/") || passes_through(facts.prefix, "pyenv-win") ? "pyenv"
+                                                                                                : "system";
 }
 
 std::optional<std::string> find_conda(const Host& host, const std::string& prefix) {
+  const char* own = kWindows ? "Scripts/conda.exe" : "condabin/conda";
   for (const std::string& path :
-       {variable(host.variables, "CONDA_EXE"), variable(host.variables, "MAMBA_EXE"),
-        prefix + "/condabin/conda", parent_of(parent_of(prefix)) + "/condabin/conda"}) {
+       {variable(host.variables, "CONDA_EXE"), variable(host.variables, "MAMBA_EXE"), path_in(prefix, own),
+        path_in(parent_of(parent_of(prefix)), own)}) {
     if (is_executable(path)) return path;
   }
   for (const char* name : {"conda", "mamba", "micromamba"}) {
@@ -64,27 +71,36 @@ std::optional<std::string> find_conda(const Host& host, const std::string& prefi
   return std::nullopt;
 }
 
-std::string platform_tag(const Host& host, const PythonFacts& facts, const Elf& program) {
-  const bool musl = contains(program.interpreter, "musl");
+std::string platform_tag(const Host& host, const PythonFacts& facts, const std::string& architecture) {
+  if (kWindows) return architecture == "i686" ? "win32" : architecture == "arm64" ? "win_arm64" : "win_amd64";
+  if (kMacos) return macos_platform(machine_details().macos_version.value_or("11"), architecture);
+  const bool musl = contains(read_elf(random_access(facts.executable)).value_or({}).interpreter, "musl");
   const Libc libc = facts.glibc ? Libc{"glibc", *facts.glibc} : probe_libc(host);
-  if (libc.version.empty() || musl != (libc.name == "musl")) return "linux_" + program.architecture;
+  if (libc.version.empty() || musl != (libc.name == "musl")) return "linux_" + architecture;
   const Version level = version_or_zero(libc.version);
-  return fmt::format("{}linux_{}_{}_{}", musl ? "musl" : "many", level.part(0), level.part(1),
-                     program.architecture);
+  return fmt::format("{}linux_{}_{}_{}", musl ? "musl" : "many", level.part(0), level.part(1), architecture);
+}
+
+/// What holds the interpreter's own libraries, and with conda every other. The system's are the OS's affair.
+Strings library_trees(const std::string& prefix) {
+  if (kWindows) return {prefix + "/DLLs", prefix + "/Library/bin"};
+  return is_in(prefix, {"/", "/usr", "/usr/local"}) ? Strings{} : Strings{prefix + "/lib"};
 }
 
 }  // namespace
 
 std::optional<std::string> interpreter_in(const std::string& folder) {
-  for (const char* name : {"/bin/python", "/bin/python3", "/python", "/python3"}) {
-    if (is_executable(folder + name)) return folder + name;
+  for (const std::string& name : kWindows ? Strings{kVenvPython, "python.exe"}
+                                          : Strings{kVenvPython, "bin/python3", "python", "python3"}) {
+    if (is_executable(path_in(folder, name))) return path_in(folder, name);
   }
   // A venv whose base Python is gone is still an environment, and worth a report.
-  if (is_file(folder + "/pyvenv.cfg")) return folder + "/bin/python";
+  if (is_file(folder + "/pyvenv.cfg")) return path_in(folder, kVenvPython);
   return std::nullopt;
 }
 
 std::string canonical_interpreter(const std::string& path) {
+  if (kWindows) return canonical_on_windows(path);
   // In a venv the link itself matters, because Python finds pyvenv.cfg from where the link is.
   const bool in_venv = is_file(parent_of(parent_of(path)) + "/pyvenv.cfg");
   if (!base_name(real_path(path)).starts_with("py")) return path;
@@ -96,9 +112,12 @@ std::string canonical_interpreter(const std::string& path) {
   return in_venv ? absolute_path(base_name(path), folder) : real_path(path);
 }
 
-bool is_shim(const std::string& path) { return base_name(parent_of(path)) == "shims"; }
+bool is_shim(const std::string& path) {
+  return base_name(parent_of(path)) == "shims" || (kWindows && is_python_launcher(path));
+}
 
 PythonFacts read_layout(const std::string& executable) {
+  if (kWindows) return read_windows_layout(executable);
   PythonFacts facts{.executable = executable, .prefix = parent_of(parent_of(executable))};
   auto venv = venv_settings(facts.prefix);
   facts.base_prefix = venv.contains("home") ? parent_of(venv["home"]) : facts.prefix;
@@ -134,8 +153,10 @@ Result<std::optional<User>> check_trust(const PythonFacts& layout) {
   Strings trees = layout.search_path;
   if (!layout.stdlib.empty()) trees.push_back(layout.stdlib);
   for (const std::string& prefix : {layout.prefix, layout.base_prefix}) {
-    // These hold libpython and, with conda, every native library. The system's own are the OS's affair.
-    if (!is_in(prefix, {"/", "/usr", "/usr/local"})) trees.push_back(prefix + "/lib");
+    std::ranges::copy(library_trees(prefix), std::back_inserter(trees));
+    // There, the program and its DLLs lie in the prefix itself.
+    for (const std::string& file : kWindows ? matching_paths(prefix, "*.*") : Strings{})
+      ORTVET_TRY(trust.add(file));
   }
   for (const std::string& folder : layout.search_path) {
     for (const std::string& name : list_folder(folder)) {
@@ -150,22 +171,30 @@ Result<std::optional<User>> check_trust(const PythonFacts& layout) {
   return trust.run_as();
 }
 
+std::string python_architecture(const PythonFacts& facts) {
+  if (!facts.architecture.empty()) return facts.architecture;
+  return read_elf(random_access(facts.executable))
+      .value_or({.architecture = own_architecture()})
+      .architecture;
+}
+
 Interpreter describe_interpreter(const Host& host, const PythonFacts& facts) {
-  const Elf program = read_elf(random_access(facts.executable)).value_or({.architecture = kernel().machine});
+  const std::string architecture = python_architecture(facts);
   const Version version = version_or_zero(facts.version);
   Interpreter python{.implementation = facts.implementation,
                      .version = facts.version,
                      .abi = facts.abi,
-                     .architecture = program.architecture,
+                     .architecture = architecture,
                      .wheel_tag = fmt::format("{}{}{}-{}-{}", facts.implementation == "cpython" ? "cp" : "pp",
                                               version.part(0), version.part(1), facts.abi,
-                                              platform_tag(host, facts, program)),
+                                              platform_tag(host, facts, architecture)),
                      .prefix = facts.prefix,
                      .manager = manager_of(facts),
                      .virtual_environment = facts.prefix != facts.base_prefix,
                      .uv = find_on_path("uv", host.variables),
                      .search_path = facts.search_path,
-                     .user_site = facts.user_site};
+                     .user_site = facts.user_site,
+                     .cpu_features = facts.cpu_features};
   python.externally_managed = !python.virtual_environment && is_file(facts.stdlib + "/EXTERNALLY-MANAGED");
   python.ensurepip = is_file(facts.stdlib + "/ensurepip/__init__.py");
   if (is_file(facts.include + "/Python.h")) python.headers = facts.include;

@@ -8,6 +8,9 @@
 
 namespace ortvet {
 
+/// Where a virtual environment has its interpreter.
+inline constexpr const char* kVenvPython = kWindows ? "Scripts/python.exe" : "bin/python";
+
 /// The interpreter of an environment's folder.
 std::optional<std::string> interpreter_in(const std::string& folder);
 
@@ -23,6 +26,9 @@ PythonFacts read_layout(const std::string& executable);
 /// Fails, with the reason, if a stranger could change what this interpreter runs. Otherwise gives the user to
 /// switch to, if any.
 Result<std::optional<User>> check_trust(const PythonFacts& layout);
+
+/// Of the process that it runs as.
+std::string python_architecture(const PythonFacts& facts);
 
 /// Adds what only the files around an interpreter tell: its manager, headers, architecture and wheel tag.
 Interpreter describe_interpreter(const Host& host, const PythonFacts& facts);

@@ -1,6 +1,7 @@
 #include "probes/python_runtime.h"
 
 #include "formats/metadata.h"
+#include "probes/pe_loader.h"
 
 namespace ortvet {
 namespace {
@@ -31,11 +32,14 @@ std::optional<Runtime> runtime_facts(const RuntimeChild& child, const Answers& a
   Runtime runtime = answers.runtime;
   runtime.import = *import;
   if (import->failure) {
-    const Strings bindings =
-        matching_paths(parent_of(import->origin.value_or("/")), "capi/onnxruntime_pybind11_state*.so");
-    if (!bindings.empty()) runtime.linkage = probe_linkage(scope, bindings.front());
+    const Strings bindings = matching_paths(
+        parent_of(import->origin.value_or("/")),
+        kWindows ? "capi/onnxruntime_pybind11_state*.pyd" : "capi/onnxruntime_pybind11_state*.so");
+    if (!bindings.empty())
+      runtime.vc_runtime = vc_runtime_of(runtime.linkage.emplace(probe_linkage(scope, bindings.front())));
     return runtime;
   }
+  if (kWindows) runtime.vc_runtime = vc_runtime_of(probe_linkage(scope, runtime.binary));
   runtime.proofs.push_back(cpu_proof(answers));
   // A build that can report usage holds the name of the variable that stops it.
   if (const auto found = file_contains(runtime.binary, "ORT_DISABLE_TELEMETRY")) runtime.telemetry = *found;

@@ -8,6 +8,7 @@
 #include "platform/machine.h"
 #include "platform/scratch.h"
 #include "probes/child_failure.h"
+#include "probes/context.h"
 
 namespace ortvet {
 
@@ -75,6 +76,7 @@ Result<> take_result(const std::string& step, const Json& result, Answers& answe
   if (step == "interpreter") return decoder.decode(result, answers.python);
   if (step == "training") return decoder.decode(result, answers.training);
   if (step == "onnx") return decoder.decode(result, answers.onnx);
+  if (step == "gpus" || step == "npus") return decoder.decode(result, answers.devices);
   if (step == "nvidia") {
     ORTVET_TRY(decoder.decode(result, answers.nvidia));
     for (const Json& gpu : result.value("gpus", Json::array()))
@@ -127,6 +129,7 @@ Answers RuntimeChild::run(const Strings& steps, const Provider& provider, const 
     command.arguments = {path_, "-B", "-c", std::string(embedded_python().at("bootstrap.py"))};
     command.variables["PYTHONDONTWRITEBYTECODE"] = "1";
     command.variables["PYTHON_COLORS"] = "0";
+    if (kWindows) command.variables["PYTHONIOENCODING"] = "utf-8";
     command.input = python_input(request);
   } else {
     command.arguments = {"ortvet-helper"};
@@ -144,6 +147,7 @@ Answers RuntimeChild::run(const Strings& steps, const Provider& provider, const 
     step.output = stable_output(printed);
     step.failure = record ? take_record(name, *record, answers) : failure_of(*outcome, printed, timeout_);
     if (step.failure && record) step.failure->output = step.output;
+    if (step.failure && context_.variables.contains(kSandboxVariable)) excuse_sandbox(*step.failure);
     if (step.failure) break;
   }
   return answers;

@@ -26,8 +26,11 @@ struct PythonFacts {
   std::optional<std::string> glibc;
   Strings search_path;
   std::optional<std::string> user_site;
+  /// Empty where the file tells it.
+  std::string architecture;
+  std::optional<std::map<std::string, bool>> cpu_features;
   ORTVET_FIELDS(implementation, version, abi, executable, prefix, base_prefix, stdlib, include, glibc,
-                search_path, user_site)
+                search_path, user_site, architecture, cpu_features)
 };
 
 /// What the steps of a proof tell. Each adds to it.
@@ -61,6 +64,8 @@ struct Answers {
   ProofAnswers proof;
   NvidiaDriver nvidia;
   std::vector<std::int64_t> gpu_free_bytes;
+  /// Its adapters, with ids as Windows spells them.
+  Devices devices;
 
   bool passed(const std::string& step) const { return steps.contains(step) && !steps.at(step).failure; }
   std::optional<Failure> failure(const std::string& step) const {

@@ -29,7 +29,7 @@ std::optional<std::string> sdk_version(const std::string& home, const SdkKind& k
 }
 
 Sdk read_sdk(const Host& host, const SdkKind& kind, const std::string& path) {
-  const std::string home = path.starts_with('/') ? host.root + path : absolute_path(path, host.cwd);
+  const std::string home = is_absolute(path) ? host.root + path : absolute_path(path, host.cwd);
   Sdk sdk{.kind = kind.kind, .path = path, .exists = is_folder(home)};
   sdk.complete = std::ranges::any_of(
       kind.marks, [&](const std::string& mark) { return !matching_paths(home, mark).empty(); });
@@ -53,7 +53,7 @@ std::vector<Sdk> probe_sdks(const Host& host, const std::vector<SdkKind>& kinds,
     }
     const std::size_t asked_for = paths.size();
     for (const std::string& pattern : kind.folders) {
-      for (const std::string& path : matching_paths(host.root + "/", pattern))
+      for (const std::string& path : host.matching(pattern))
         add_once(paths, absolute_path(path.substr(host.root.size()), "/"));
     }
     for (std::size_t i = 0; i < paths.size(); ++i) {

@@ -1,7 +1,11 @@
 #include "probes/system.h"
 
+#include "formats/elf.h"
 #include "formats/metadata.h"
+#include "formats/pe.h"
+#include "formats/text_encoding.h"
 #include "platform/machine.h"
+#include "platform/registry.h"
 #include "platform/scratch.h"
 #include "probes/cgroup.h"
 
@@ -55,7 +59,34 @@ std::optional<Board> find_board(const Host& host, const BoardsTable& boards) {
   return board;
 }
 
+/// Raspberry Pi OS, for one, boots a 64-bit kernel under a 32-bit system.
+std::optional<std::string> narrower_userland(const Host& host, const std::string& machine) {
+  const std::string shell = read_elf(random_access(host.root + "/bin/sh")).value_or({}).architecture;
+  // To a process with a 32-bit personality, a 64-bit ARM kernel says armv8l.
+  const bool narrower = (shell == "armv7l" && is_in(machine, {"aarch64", "armv8l"})) ||
+                        (shell == "i686" && machine == "x86_64");
+  return narrower ? std::optional(shell) : std::nullopt;
+}
+
+WindowsFacts windows_facts(const Host& host) {
+  const auto long_paths =
+      registry_number(R"(HKLM\SYSTEM\CurrentControlSet\Control\FileSystem)", "LongPathsEnabled");
+  WindowsFacts facts{
+      .long_paths = long_paths == 1U,
+      .temporary_folder_length = static_cast<int>(utf16_length(temporary_folder(host.variables)))};
+  if (const auto own =
+          read_pe(random_access(path_in(system_folder(host, own_architecture()), "onnxruntime.dll"))))
+    facts.own_runtime = own->version.value_or("");
+  return facts;
+}
+
 }  // namespace
+
+std::string system_folder(const Host& host, const std::string& architecture) {
+  const std::string named = variable(host.variables, "SYSTEMROOT");
+  return absolute_path(architecture == "i686" ? "SysWOW64" : "System32",
+                       named.empty() ? neutral_folder() : named);
+}
 
 Libc probe_libc(const Host& host) {
   if (const auto version = own_glibc_version(); version && !host.has("/etc/alpine-release"))
@@ -69,12 +100,11 @@ Libc probe_libc(const Host& host) {
   return {};
 }
 
-System probe_system(const Host& host, const BoardsTable& boards) {
-  const Kernel running = kernel();
+System read_linux_system(const Host& host, const BoardsTable& boards, const std::string& machine) {
   const Libc libc = probe_libc(host);
   std::string release = host.read("/proc/sys/kernel/osrelease");
-  if (release.empty()) release = running.release;
-  System system{.os = lower(running.name),
+  if (release.empty()) release = kernel().release;
+  System system{.os = "linux",
                 .distribution = parse_pairs(host.read("/etc/os-release") + "\n" +
                                             host.read("/usr/lib/os-release"))["PRETTY_NAME"],
                 .kernel = release,
@@ -84,13 +114,30 @@ System probe_system(const Host& host, const BoardsTable& boards) {
                 .container = container_kind(host),
                 .wsl = wsl_version(release),
                 .board = find_board(host, boards),
-                .english_locale = has_locale("en_US.UTF-8")};
+                .english_locale = has_locale("en_US.UTF-8"),
+                .userland = narrower_userland(host, machine)};
   if (const auto limit = cgroup_memory(host); limit < system.memory_bytes) system.memory_limit_bytes = limit;
   return system;
 }
 
+System probe_system(const Host& host, const BoardsTable& boards) {
+  const Kernel running = kernel();
+  const MachineDetails details = machine_details();
+  System system = kLinux ? read_linux_system(host, boards, running.machine)
+                         : System{.os = lower(running.name),
+                                  .distribution = details.product,
+                                  .kernel = running.release,
+                                  .memory_bytes = details.memory_bytes,
+                                  .english_locale = has_locale("en_US.UTF-8"),
+                                  .os_version = details.macos_version};
+  if (own_architecture() != running.machine) system.ortvet_architecture = own_architecture();
+  if (kWindows) system.windows = windows_facts(host);
+  return system;
+}
+
 Readings take_readings(const Host& host) {
-  Readings readings{.memory_available_bytes = meminfo_bytes(host, "MemAvailable")};
+  Readings readings{.memory_available_bytes = kLinux ? meminfo_bytes(host, "MemAvailable")
+                                                     : machine_details().memory_available_bytes};
   Strings paths{host.cwd};
   add_once(paths, temporary_folder(host.variables));
   for (const std::string& path : paths) {

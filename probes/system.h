@@ -14,6 +14,12 @@ struct Libc {
 Libc probe_libc(const Host& host);
 System probe_system(const Host& host, const BoardsTable& boards);
 
+/// What Linux's files tell, on a kernel for that architecture.
+System read_linux_system(const Host& host, const BoardsTable& boards, const std::string& machine);
+
+/// Windows' System32, or for a 32-bit program what stands in for it.
+std::string system_folder(const Host& host, const std::string& architecture);
+
 /// Free memory and disk, without the timings.
 Readings take_readings(const Host& host);
 

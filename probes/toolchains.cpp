@@ -4,6 +4,7 @@
 
 #include "platform/trust.h"
 #include "probes/context.h"
+#include "probes/visual_studio.h"
 
 namespace ortvet {
 namespace {
@@ -24,7 +25,8 @@ const Strings& tool_names() {
 }
 
 /// "gcc" for "gcc" and "gcc-12", and nothing for "gcc-ar".
-std::string tool_named(const std::string& file) {
+std::string tool_named(std::string file) {
+  if (kWindows) file = lower(file).ends_with(".exe") ? lower(file.substr(0, file.size() - 4)) : "";
   const auto dash = file.find('-');
   const bool plain =
       dash == std::string::npos || file.find_first_not_of("0123456789.", dash + 1) == std::string::npos;
@@ -47,7 +49,7 @@ void add(std::vector<Candidate>& candidates, const std::string& name, const Stri
 std::vector<Candidate> find_candidates(const Host& host, const std::map<std::string, std::string>& named) {
   Strings folders = path_folders(host.variables);
   for (const std::string& cuda : {variable(host.variables, "CUDA_HOME"), host.root + "/usr/local/cuda"}) {
-    if (cuda.starts_with('/')) add_once(folders, cuda + "/bin");
+    if (kWindows ? is_windows_path(cuda) : cuda.starts_with('/')) add_once(folders, path_in(cuda, "bin"));
   }
   std::vector<std::pair<std::string, std::string>> files;
   Strings listed;
@@ -63,15 +65,17 @@ std::vector<Candidate> find_candidates(const Host& host, const std::map<std::str
   for (const std::string& wanted : tool_names()) {
     for (const auto& [name, path] : files) {
       if (name != wanted || !is_executable(path)) continue;
-      add(candidates, name, {path}, find_on_path(name, host.variables) == path ? name : "");
+      add(candidates, name, {path},
+          same_path(find_on_path(name, host.variables).value_or(""), path) ? name : "");
     }
   }
   const auto add_spelled = [&](const std::string& name, const std::string& spelled,
                                const std::string& selector) {
     Strings command = is_executable(spelled) ? Strings{spelled} : split(spelled, " ");
     if (command.empty()) return;
-    command[0] = contains(command[0], "/") ? absolute_path(command[0], host.cwd)
-                                           : find_on_path(command[0], host.variables).value_or(command[0]);
+    command[0] = base_name(command[0]) != command[0]
+                     ? absolute_path(command[0], host.cwd)
+                     : find_on_path(command[0], host.variables).value_or(command[0]);
     add(candidates, name, command, selector);
   };
   add_spelled("cc", variable(host.variables, "CC"), "CC");
@@ -81,7 +85,7 @@ std::vector<Candidate> find_candidates(const Host& host, const std::map<std::str
 }
 
 Result<std::string> ask_version(const Host& host, const Candidate& candidate) {
-  if (!candidate.tool.path.starts_with('/')) return fail("it is not on PATH");
+  if (!is_absolute(candidate.tool.path)) return fail("it is not on PATH");
   if (is_absent(candidate.tool.path)) return fail("it does not exist");
   TrustCheck trust;
   if (const auto trusted = trust.add(candidate.tool.path); !trusted)
@@ -139,6 +143,7 @@ std::vector<Tool> probe_toolchains(const Host& host, const std::map<std::string,
   std::vector<Tool> tools;
   tools.reserve(running.size());
   for (auto& tool : running) tools.push_back(tool.get());
+  if (kWindows) std::ranges::copy(probe_visual_studio(host), std::back_inserter(tools));
   return tools;
 }
 

@@ -11,7 +11,7 @@ void add_python_files(const Environment& environment, Strings& files) {
 
   // The user's own folders change all the time, so there only the names that would shadow a package count.
   Strings own_folders{environment.context.cwd};
-  for (const std::string& folder : split(variable(environment.context.env, "PYTHONPATH"), ":"))
+  for (const std::string& folder : split(variable(environment.context.env, "PYTHONPATH"), kListSeparator))
     own_folders.push_back(absolute_path(folder, environment.context.cwd));
   for (const std::string& folder : own_folders) {
     for (const char* name :
@@ -56,6 +56,7 @@ Strings files_behind(const Environment& environment) {
     }
   };
   add(environment.runtime->linkage);
+  if (const auto& taken = environment.runtime->vc_runtime) add_once(files, taken->path);
   for (const Proof& proof : environment.runtime->proofs) add(proof.linkage);
   if (environment.is_library()) files.push_back(parent_of(environment.path));
   return files;

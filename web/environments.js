@@ -36,12 +36,13 @@ function environmentFacts(environment) {
       listed([runtimeName(environment), runtime && limits("reads up to", runtime.max_ir_version, runtime.max_opset)]),
     ],
     ["Features", listed([runtime?.training && "training", runtime?.dlpack && "DLPack"])],
+    ["C++ runtime", runtime?.vc_runtime && listed([runtime.vc_runtime.version, runtime.vc_runtime.path])],
     ["onnx", onnx && listed([onnx.version, limits("writes", onnx.ir_version, onnx.opset)])],
     ["Python", python && listed([python.version, python.manager, python.wheel_tag, python.emulated && "emulated"])],
     [
       "Loader",
       library &&
-        `A program that asks for ${library.soname}, and has no RPATH, gets ${library.loader_picks ?? "nothing"}`,
+        `A program that asks for ${library.soname}, and has no ${library.soname.endsWith(".dll") ? "copy beside it" : "RPATH"}, gets ${library.loader_picks ?? "nothing"}`,
     ],
     [
       "Run as",

@@ -18,6 +18,10 @@ function systemPanel({ system }) {
       ["C library", listed([system.libc, system.libc_version], " ")],
       ["Kernel", system.kernel],
       ["Memory", listed([memory && size(memory), limit && `limited to ${size(limit)}`])],
+      ["Userland", system.userland && `32-bit (${system.userland}) on a 64-bit kernel`],
+      ["ortvet", system.os !== "linux" && system.ortvet_architecture && `for ${system.ortvet_architecture}, emulated`],
+      ["Long paths", system.windows && (system.windows.long_paths ? "on" : "off")],
+      ["In System32", system.windows?.own_runtime && `onnxruntime.dll ${system.windows.own_runtime}`],
       ["Inside", listed([system.container, system.wsl && `WSL ${system.wsl}`])],
     ]),
   );
@@ -52,7 +56,7 @@ function cpuPanel({ cpu, cpu_features, cpu_advice }) {
 }
 
 /** @param {Host} host */
-function devicesPanel({ devices: { nvidia, pci, files } }) {
+function devicesPanel({ devices: { nvidia, pci, files, gpus, npus } }) {
   const lines = [
     ...(nvidia?.gpus ?? []).map((gpu) => [
       gpu.name,
@@ -64,6 +68,12 @@ function devicesPanel({ devices: { nvidia, pci, files } }) {
     ...pci
       .filter(({ vendor }) => vendor !== "nvidia" || !nvidia?.gpus.length)
       .map((card) => [`${card.vendor} ${card.id}`, card.kernel_driver ?? "no driver"]),
+    ...[...(gpus ?? []), ...(npus ?? [])]
+      .filter(({ vendor }) => vendor !== "nvidia" || !nvidia?.gpus.length)
+      .map(({ name, directx12, driver_version: driver }) => [
+        name,
+        listed([directx12 && "DirectX 12", driver && `driver ${driver}`]),
+      ]),
   ];
   return panel(
     "Accelerators",

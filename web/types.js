@@ -31,6 +31,7 @@
  * @typedef {{version: string, command: string, wheel: string | null}} Build
  * @typedef {{name: string, size: number, ir_version: number, opsets: Record<string, number>,
  *   operators: Record<string, string[]>, data_types: string[], external_files: string[]}} Model
+ * @typedef {{name: string, vendor: string, driver_version: string, directx12: boolean | null}} Adapter
  */
 
 /**
@@ -43,7 +44,8 @@
  * @property {{version: string, manager: string, wheel_tag: string, emulated: boolean} | null} python
  * @property {{soname: string, loader_picks: string | null} | null} library
  * @property {{version: string, distribution: string | null, max_ir_version: number | null, max_opset: number | null,
- *   training: boolean | null, dlpack: boolean | null} | null} runtime
+ *   training: boolean | null, dlpack: boolean | null,
+ *   vc_runtime: {path: string, version: string} | null} | null} runtime
  * @property {{version: string, ir_version: number | null, opset: number | null} | null} onnx
  * @property {Provider[]} providers
  * @property {string[]} denied_devices
@@ -55,13 +57,16 @@
  * @typedef {object} Host
  * @property {string} hostname
  * @property {{distribution: string, kernel: string, libc: string, libc_version: string, memory_bytes: number | null,
- *   memory_limit_bytes: number | null, container: string | null, wsl: number | null,
+ *   memory_limit_bytes: number | null, container: string | null, wsl: number | null, os: string,
+ *   userland: string | null, ortvet_architecture: string | null,
+ *   windows: {long_paths: boolean | null, own_runtime: string | null} | null,
  *   board: {model: string, jetpack: string | null, l4t: string | null} | null}} system
  * @property {{name: string, architecture: string, online_cores: number | null, allowed_cores: number | null,
  *   quota_cores: number | null, features: Record<string, boolean>}} cpu
  * @property {string[]} cpu_features
  * @property {string[]} cpu_advice
  * @property {{pci: {vendor: string, id: string, kernel_driver: string | null}[], files: {path: string}[],
+ *   gpus: Adapter[] | null, npus: Adapter[] | null,
  *   nvidia: {version: string, cuda: string, problem: string | null,
  *     gpus: {name: string, compute_capability: string, memory_bytes: number | null}[]} | null}} devices
  * @property {{name: string, path: string, version: string | null, problem: string | null}[]} toolchains

@@ -45,12 +45,35 @@ struct NvidiaDriver {
   ORTVET_FIELDS(version, cuda, problem, gpus)
 };
 
+/// A GPU or an NPU, as Windows lists it.
+struct Adapter {
+  std::string name;
+  /// As knowledge calls it. Empty for one that it does not know.
+  std::string vendor;
+  /// "10de:2330", "qcom:0d0a".
+  std::string id;
+  std::string driver_version;
+  /// Of a GPU.
+  std::optional<bool> directx12;
+  std::optional<std::int64_t> memory_bytes;
+  ORTVET_FIELDS(name, vendor, id, driver_version, directx12, memory_bytes)
+};
+
 struct Devices {
   std::vector<PciDevice> pci;
   std::vector<DeviceFile> files;
   /// Absent where the driver's libraries are.
   std::optional<NvidiaDriver> nvidia;
-  ORTVET_FIELDS(pci, files, nvidia)
+  /// On Windows, where it answered. Software renderers are left out.
+  std::optional<std::vector<Adapter>> gpus;
+  std::optional<std::vector<Adapter>> npus;
+  ORTVET_FIELDS(pci, files, nvidia, gpus, npus)
+
+  std::vector<Adapter> adapters() const {
+    std::vector<Adapter> all = gpus.value_or(std::vector<Adapter>());
+    if (npus) all.insert(all.end(), npus->begin(), npus->end());
+    return all;
+  }
 };
 
 }  // namespace ortvet

@@ -8,7 +8,7 @@
 
 #include "ortvet/fields.h"
 #include "ortvet/linkage.h"
-#include "ortvet/strings.h"
+#include "ortvet/paths.h"
 
 namespace ortvet {
 
@@ -27,7 +27,8 @@ struct Context {
 
 /// How foreign code went wrong.
 struct Failure {
-  /// "exception", "crash" (a signal), "exit", "wrong" (a result), "timeout", "flood", "start" or "untrusted".
+  /// "exception", "crash" (a signal), "exit", "wrong" (a result), "timeout", "flood", "start", "untrusted" or
+  /// "sandbox".
   std::string kind;
   /// The exception's class, or the signal's name.
   std::string type;
@@ -40,7 +41,8 @@ struct Failure {
 
   /// The probe gave up or never began, so this says nothing about the code under test.
   bool inconclusive() const {
-    return kind == "timeout" || kind == "flood" || kind == "start" || kind == "untrusted";
+    return kind == "timeout" || kind == "flood" || kind == "start" || kind == "untrusted" ||
+           kind == "sandbox";
   }
   std::string summary() const { return kind == "exception" ? type + ": " + message : message; }
 };
@@ -54,7 +56,8 @@ struct Interpreter {
   /// The most specific wheel tag that it accepts. All the others follow from this one.
   std::string wheel_tag;
   std::string prefix;
-  /// What made the environment: "venv", "virtualenv", "uv", "poetry", "pipx", "conda", "pyenv", "system".
+  /// What made the environment: "venv", "virtualenv", "uv", "poetry", "pipx", "conda", "pyenv", "system",
+  /// and on Windows "store" and "embedded".
   std::string manager;
   bool virtual_environment = false;
   /// PEP 668: pip refuses to change it.
@@ -70,8 +73,16 @@ struct Interpreter {
   Strings search_path;
   /// Where `pip install --user` writes, if this interpreter reads it. The folder may not exist yet.
   std::optional<std::string> user_site;
+  /// What Windows tells an x86 Python of its CPU. Under emulation, these are the emulator's.
+  std::optional<std::map<std::string, bool>> cpu_features;
   ORTVET_FIELDS(implementation, version, abi, architecture, wheel_tag, prefix, manager, virtual_environment,
-                externally_managed, ensurepip, headers, uv, conda, search_path, user_site)
+                externally_managed, ensurepip, headers, uv, conda, search_path, user_site, cpu_features)
+
+  /// It is the Microsoft Store's, or a virtual environment of that.
+  bool is_from_store() const {
+    return std::ranges::any_of(
+        search_path, [](const std::string& folder) { return passes_through(folder, "WindowsApps"); });
+  }
 };
 
 /// How the `onnxruntime` folder differs from a distribution's own list of files.
@@ -163,8 +174,9 @@ struct Runtime {
   std::optional<std::string> kernels;
   /// Of the native library, when it does not work.
   std::optional<Linkage> linkage;
+  std::optional<VcRuntime> vc_runtime;
   ORTVET_FIELDS(import, version, build_info, binary, providers, training, dlpack, telemetry, max_ir_version,
-                max_opset, max_ml_opset, proofs, demands_providers, kernels, linkage)
+                max_opset, max_ml_opset, proofs, demands_providers, kernels, linkage, vc_runtime)
 };
 
 struct Onnx {
@@ -183,7 +195,9 @@ struct Library {
   std::string soname;
   /// The file that a program gets if it asks the loader for that name.
   std::optional<std::string> loader_picks;
-  ORTVET_FIELDS(soname, loader_picks)
+  /// Its folder is among those that the loader tries, whether or not another comes first.
+  bool on_search_path = false;
+  ORTVET_FIELDS(soname, loader_picks, on_search_path)
 };
 
 struct Environment {

@@ -12,6 +12,7 @@
 namespace ortvet {
 
 struct Cpu {
+  /// The machine's own, also where ortvet is emulated. Windows and macOS say "arm64", and Linux "aarch64".
   std::string architecture;
   std::string name;
   std::optional<int> physical_cores;
@@ -40,7 +41,18 @@ struct Board {
   ORTVET_FIELDS(family, model, l4t, jetpack)
 };
 
+struct WindowsFacts {
+  /// Whether programs that ask for it may use paths beyond 260 characters.
+  std::optional<bool> long_paths;
+  /// Of the folder below which pip builds.
+  std::optional<int> temporary_folder_length;
+  /// The version of the onnxruntime.dll in System32, if there is one.
+  std::optional<std::string> own_runtime;
+  ORTVET_FIELDS(long_paths, temporary_folder_length, own_runtime)
+};
+
 struct System {
+  /// "linux", "windows" or "darwin".
   std::string os;
   std::string distribution;
   std::string kernel;
@@ -55,12 +67,22 @@ struct System {
   std::optional<Board> board;
   /// Whether en_US.UTF-8 is installed, which the StringNormalizer operator takes by default.
   std::optional<bool> english_locale;
+  /// Of macOS, such as "14.5". That of Windows is `kernel`.
+  std::optional<std::string> os_version;
+  /// The architecture of a 32-bit system on a 64-bit kernel.
+  std::optional<std::string> userland;
+  /// What ortvet was built for, where that is not the CPU's architecture. It loads libraries of that kind
+  /// only.
+  std::optional<std::string> ortvet_architecture;
+  std::optional<WindowsFacts> windows;
   ORTVET_FIELDS(os, distribution, kernel, libc, libc_version, memory_bytes, memory_limit_bytes, container,
-                wsl, board, english_locale)
+                wsl, board, english_locale, os_version, userland, ortvet_architecture, windows)
+
+  bool is_windows() const { return os == "windows"; }
 };
 
 struct Tool {
-  /// What it is: "gcc", "g++", "clang", "as", "cmake", ...
+  /// What it is: "gcc", "g++", "clang", "as", "cmake", "visual-studio", "msvc" (a toolset), ...
   std::string name;
   std::string path;
   std::optional<std::string> version;
@@ -83,7 +105,7 @@ struct Sdk {
   /// The variable that build.py reads, such as CUDA_HOME, names it.
   bool by_variable = false;
   std::optional<std::string> version;
-  /// The newest major of "gcc" and "clang" that its nvcc takes.
+  /// The newest major of "gcc" and "clang" that its nvcc takes, and the newest _MSC_VER of "msvc".
   std::map<std::string, int> newest_compilers;
   ORTVET_FIELDS(kind, path, exists, complete, by_variable, version, newest_compilers)
 };

@@ -40,6 +40,15 @@ struct FoundLibrary {
   ORTVET_FIELDS(name, path, on_path)
 };
 
+/// The msvcp140.dll that a process gets.
+struct VcRuntime {
+  std::string path;
+  std::string version;
+  /// The toolset that linked ONNX Runtime, such as "14.40".
+  std::string built_with;
+  ORTVET_FIELDS(path, version, built_with)
+};
+
 struct Linkage {
   std::string path;
   std::string architecture;

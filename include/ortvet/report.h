@@ -90,7 +90,8 @@ struct RuntimeSummary {
   std::optional<int> max_ml_opset;
   std::optional<bool> training;
   std::optional<bool> dlpack;
-  ORTVET_FIELDS(version, distribution, max_ir_version, max_opset, max_ml_opset, training, dlpack)
+  std::optional<VcRuntime> vc_runtime;
+  ORTVET_FIELDS(version, distribution, max_ir_version, max_opset, max_ml_opset, training, dlpack, vc_runtime)
 
   std::string title() const { return distribution.value_or("onnxruntime") + " " + version; }
 };

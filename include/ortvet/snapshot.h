@@ -44,6 +44,11 @@ struct Facts {
   /// It stands for a machine of which only the platform and the Python version are known.
   bool imagined = false;
   ORTVET_FIELDS(hostname, imagined, cpu, system, devices, toolchains, sdks, environments, failures, bulk)
+
+  /// What this system's own programs and compilers are for.
+  const std::string& system_architecture() const {
+    return system.userland ? *system.userland : cpu.architecture;
+  }
 };
 
 struct Disk {

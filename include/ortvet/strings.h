@@ -47,11 +47,6 @@ std::string did_you_mean(std::string_view word, const Strings& candidates);
 /// Replaces control characters and invalid UTF-8, so that foreign text cannot steer a terminal or a log.
 std::string printable(std::string_view text);
 
-/// Whether `path` is `folder` or lies below it, by spelling alone.
-bool is_within(std::string_view path, std::string_view folder);
-std::string base_name(std::string_view path);
-std::string parent_of(std::string_view path);
-
 inline bool contains(std::string_view text, std::string_view needle) {
   return text.find(needle) != std::string_view::npos;
 }

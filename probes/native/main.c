@@ -1,4 +1,4 @@
-#include <stdlib.h>
+#include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,12 +8,14 @@ static const struct {
   const char* name;
   bool (*run)(void);
 } kSteps[] = {{"import", load_runtime}, {"session", create_session}, {"placement", place_nodes},
-              {"output", run_session},  {"limits", measure_limits},  {"nvidia", describe_nvidia}};
+              {"output", run_session},  {"limits", measure_limits},  {"nvidia", describe_nvidia},
+              {"gpus", list_gpus},      {"npus", list_npus}};
 
 /// "name=value" entries, each ended by a NUL.
 static char request[65536];
-static FILE* members;
-static char* refusal;
+static char members[1U << 20U];
+static size_t used;
+static char refusal[4000];
 
 const char* request_value(const char* name, int index) {
   const size_t length = strlen(name);
@@ -23,24 +25,31 @@ const char* request_value(const char* name, int index) {
   return NULL;
 }
 
-FILE* result(void) { return members; }
+void put(const char* format, ...) {
+  va_list values;
+  va_start(values, format);
+  const int length = vsnprintf(members + used, sizeof(members) - used, format, values);
+  va_end(values);
+  if (length > 0 && (size_t)length < sizeof(members) - used) used += (size_t)length;
+}
 
 void put_string(const char* text) {
-  fputc('"', members);
+  put("\"");
   for (const unsigned char* c = (const unsigned char*)text; *c != '\0'; ++c) {
-    fprintf(members, *c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
+    put(*c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
   }
-  fputc('"', members);
+  put("\"");
 }
 
 void put_member(const char* name, const char* text) {
-  fprintf(members, "\"%s\": ", name);
+  put("\"%s\": ", name);
   put_string(text);
-  fputs(", ", members);
+  put(", ");
 }
 
 bool refuse(const char* message) {
-  if (refusal == NULL) refusal = strndup(message != NULL ? message : "no reason was given", 4000);
+  if (refusal[0] == '\0')
+    snprintf(refusal, sizeof(refusal), "%s", message != NULL ? message : "no reason was given");
   return false;
 }
 
@@ -48,36 +57,32 @@ static bool run_step(const char* name, FILE* records) {
   const char* nonce = request_value("nonce", 0);
   fflush(NULL);
   fprintf(stderr, "\n%s %s\n", nonce, name);
-  char* text = NULL;
-  size_t size = 0;
-  members = open_memstream(&text, &size);
-  if (members == NULL) return false;
+  fflush(stderr);
+  used = 0;
   bool passed = false;
   for (size_t i = 0; i < sizeof(kSteps) / sizeof(kSteps[0]); ++i) {
     if (strcmp(kSteps[i].name, name) == 0) passed = kSteps[i].run();
   }
   if (!passed) {
-    fseek(members, 0, SEEK_SET);
+    used = 0;
     put_member("kind", "error");
-    put_member("message", refusal != NULL ? refusal : "there is no such step");
+    put_member("message", refusal[0] != '\0' ? refusal : "there is no such step");
   }
-  fputc('\0', members);
-  fclose(members);
+  members[used] = '\0';
   // Every member ends in a comma, so one more closes the list.
   fprintf(records, "\n%s {\"step\": \"%s\", \"%s\": {%s\"\": 0}}\n", nonce, name,
-          passed ? "result" : "failure", text);
+          passed ? "result" : "failure", members);
   fflush(records);
-  free(text);
   return passed;
 }
 
 int main(void) {
-  FILE* records = fdopen(dup(STDOUT_FILENO), "w");
+  prepare_streams();
+  FILE* records = fdopen(dup(STDOUT_FILENO), "wb");
   if (fread(request, 1, sizeof(request) - 2, stdin) == 0 || records == NULL) return 2;
   dup2(STDERR_FILENO, STDOUT_FILENO);
   for (int i = 0; request_value("step", i) != NULL && run_step(request_value("step", i), records); ++i) {
   }
   fflush(NULL);
-  // A library's destructors could hang or crash, and have nothing to tell us.
-  _exit(0);
+  leave_at_once();
 }

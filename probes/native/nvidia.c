@@ -1,5 +1,4 @@
 // Asks the NVIDIA driver about its GPUs. Neither interface makes a context, so no GPU is occupied.
-#include <dlfcn.h>
 #include <stddef.h>
 
 #include "helper.h"
@@ -11,29 +10,29 @@ static void* driver;
 static int absent(void) { return -1; }
 
 static void* function(const char* name) {
-  void* found = dlsym(driver, name);
+  void* found = library_function(driver, name);
   return found != NULL ? found : (void*)absent;
 }
 
 #define CALL(name, ...) ((int (*)(__VA_ARGS__))function(name))
 
 static void put_cuda_version(int number) {
-  if (number > 0) fprintf(result(), "\"cuda\": \"%d.%d\", ", number / 1000, number % 1000 / 10);
+  if (number > 0) put("\"cuda\": \"%d.%d\", ", number / 1000, number % 1000 / 10);
 }
 
 /// A size of 0 was not told.
 static void put_gpu(int index, const char* name, int major, int minor, unsigned long long total,
                     unsigned long long available) {
-  fputs(index > 0 ? ", {" : "{", result());
+  put("%s", index > 0 ? ", {" : "{");
   put_member("name", name);
-  if (major > 0) fprintf(result(), "\"compute_capability\": \"%d.%d\", ", major, minor);
-  if (total > 0) fprintf(result(), "\"memory_bytes\": %llu, ", total);
-  fprintf(result(), "\"free_bytes\": %lld}", total > 0 && available <= total ? (long long)available : -1);
+  if (major > 0) put("\"compute_capability\": \"%d.%d\", ", major, minor);
+  if (total > 0) put("\"memory_bytes\": %llu, ", total);
+  put("\"free_bytes\": %lld}", total > 0 && available <= total ? (long long)available : -1);
 }
 
 static bool through_nvml(void) {
   const int status = CALL("nvmlInit_v2", void)();
-  const char* (*explain)(int) = dlsym(driver, "nvmlErrorString");
+  const char* (*explain)(int) = library_function(driver, "nvmlErrorString");
   if (status != 0) return refuse(explain != NULL ? explain(status) : "NVML does not start");
   char text[kNameRoom] = "";
   int cuda = 0;
@@ -43,7 +42,7 @@ static bool through_nvml(void) {
   CALL("nvmlDeviceGetCount_v2", unsigned*)(&count);
   put_member("version", text);
   put_cuda_version(cuda);
-  fputs("\"gpus\": [", result());
+  put("\"gpus\": [");
   for (unsigned i = 0, listed = 0; i < count && i < kMaxGpus; ++i) {
     void* device = NULL;
     char name[kNameRoom] = "";
@@ -56,7 +55,7 @@ static bool through_nvml(void) {
     CALL("nvmlDeviceGetMemoryInfo", void*, void*)(device, total_free_used);
     put_gpu((int)listed++, name, major, minor, total_free_used[0], total_free_used[1]);
   }
-  fputs("], ", result());
+  put("], ");
   return true;
 }
 
@@ -73,7 +72,7 @@ static bool through_cuda(void) {
     return refuse(reason);
   }
   CALL("cuDeviceGetCount", int*)(&count);
-  fputs("\"gpus\": [", result());
+  put("\"gpus\": [");
   for (int i = 0; i < count && i < kMaxGpus; ++i) {
     int device = 0;
     char name[kNameRoom] = "";
@@ -87,12 +86,12 @@ static bool through_cuda(void) {
     CALL("cuDeviceTotalMem_v2", size_t*, int)(&total, device);
     put_gpu(i, name, major, minor, total, ~0ULL);
   }
-  fputs("], ", result());
+  put("], ");
   return true;
 }
 
 bool describe_nvidia(void) {
-  driver = dlopen(request_value("library", 0), RTLD_NOW);
-  if (driver == NULL) return refuse(dlerror());
-  return dlsym(driver, "nvmlInit_v2") != NULL ? through_nvml() : through_cuda();
+  driver = open_library(request_value("library", 0));
+  if (driver == NULL) return refuse(library_error());
+  return library_function(driver, "nvmlInit_v2") != NULL ? through_nvml() : through_cuda();
 }

@@ -1,10 +1,7 @@
 // ONNX Runtime's C API, with no header. Its table of functions only ever grows, so each keeps its slot.
-#include <dlfcn.h>
-#include <link.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "helper.h"
 
@@ -12,6 +9,7 @@
 enum {
   kGetErrorMessage = 2,
   kCreateEnv = 3,
+  kDisableTelemetryEvents = 6,
   kCreateSessionFromArray = 8,
   kRun = 9,
   kCreateSessionOptions = 10,
@@ -56,18 +54,10 @@ static bool ok(Status status) {
   return status == NULL || refuse(((const char* (*)(Status))api[kGetErrorMessage])(status));
 }
 
-static int put_loaded(struct dl_phdr_info* info, size_t size, void* count) {
-  (void)size;
-  if (info->dlpi_name[0] != '/') return 0;
-  if ((*(int*)count)++ > 0) fputs(", ", result());
-  put_string(info->dlpi_name);
-  return 0;
-}
-
 bool load_runtime(void) {
-  library = dlopen(request_value("library", 0), RTLD_NOW);
-  if (library == NULL) return refuse(dlerror());
-  const Function* (*get_base)(void) = dlsym(library, "OrtGetApiBase");
+  library = open_library(request_value("library", 0));
+  if (library == NULL) return refuse(library_error());
+  const Function* (*get_base)(void) = library_function(library, "OrtGetApiBase");
   if (get_base == NULL) return refuse("it does not export OrtGetApiBase");
   const char* version = ((const char* (*)(void))get_base()[1])();
   const char* dot = strchr(version, '.');
@@ -79,21 +69,20 @@ bool load_runtime(void) {
   char** providers = NULL;
   int count = 0;
   if (!ok(CALL(kCreateEnv, int, const char*, void**)(kLogWarning, "ortvet", &env)) ||
+      !ok(CALL(kDisableTelemetryEvents, void*)(env)) ||
       !ok(CALL(kGetAvailableProviders, char***, int*)(&providers, &count)))
     return false;
   put_member("version", version);
   if (api_version >= 15) put_member("build_info", ((const char* (*)(void))api[kGetBuildInfoString])());
-  if (api_version >= 15 && CALL(kGetTrainingApi, uint32_t)(api_version) != NULL)
-    fputs("\"training\": {}, ", result());
-  fputs("\"providers\": [", result());
+  if (api_version >= 15 && CALL(kGetTrainingApi, uint32_t)(api_version) != NULL) put("\"training\": {}, ");
+  put("\"providers\": [");
   for (int i = 0; i < count; ++i) {
-    if (i > 0) fputs(", ", result());
+    if (i > 0) put(", ");
     put_string(providers[i]);
   }
-  fputs("], \"loaded\": [", result());
-  count = 0;
-  dl_iterate_phdr(put_loaded, &count);
-  fputs("], ", result());
+  put("], \"loaded\": [");
+  put_loaded_libraries();
+  put("], ");
   return true;
 }
 
@@ -109,8 +98,9 @@ static size_t from_hex(const char* hex, unsigned char* bytes, size_t room) {
 static bool is_cpu(void) { return strcmp(request_value("provider", 0), "CPUExecutionProvider") == 0; }
 
 static bool append_provider(void* options) {
-  Status (*own_function)(void*, int) =
-      request_value("c_function", 0) != NULL ? dlsym(library, request_value("c_function", 0)) : NULL;
+  Status (*own_function)(void*, int) = request_value("c_function", 0) != NULL
+                                           ? library_function(library, request_value("c_function", 0))
+                                           : NULL;
   if (own_function != NULL) return ok(own_function(options, 0));
   if (api_version < 12) return refuse("ortvet knows no way to ask for it through the C API");
   const char* names[kMaxOptions];
@@ -146,20 +136,19 @@ static void end_profile(void) {
   char* path = NULL;
   if (session != NULL && CALL(kGetAllocator, void**)(&allocator) == NULL)
     CALL(kSessionEndProfiling, void*, void*, char**)(session, allocator, &path);
-  FILE* profile = path != NULL ? fopen(path, "r") : NULL;
-  char* line = NULL;
-  size_t room = 0;
-  fputs("\"ran_on\": [", result());
-  for (int count = 0; profile != NULL && getline(&line, &room, profile) > 0;) {
+  FILE* profile = path != NULL ? open_to_read(path) : NULL;
+  static char line[16 * kRoom];
+  put("\"ran_on\": [");
+  for (int count = 0; profile != NULL && fgets(line, sizeof(line), profile) != NULL;) {
     char* name = strstr(line, "\"provider\"");
     name = name != NULL ? strchr(name + strlen("\"provider\""), '"') : NULL;
     if (name == NULL) continue;
     name[1 + strcspn(name + 1, "\"")] = '\0';
-    if (count++ > 0) fputs(", ", result());
+    if (count++ > 0) put(", ");
     put_string(name + 1);
   }
-  fputs("], ", result());
-  free(line);
+  put("], ");
+
   if (profile != NULL) fclose(profile);
 }
 
@@ -168,7 +157,7 @@ bool place_nodes(void) {
   char prefix[kRoom + 16];
   snprintf(prefix, sizeof(prefix), "%s/profile", request_value("scratch", 0));
   return ok(CALL(kCreateSessionOptions, void**)(&options)) &&
-         ok(CALL(kEnableProfiling, void*, const char*)(options, prefix)) &&
+         ok(CALL(kEnableProfiling, void*, const void*)(options, runtime_path(prefix))) &&
          (request_value("partial", 0) != NULL ||
           ok(CALL(kAddSessionConfigEntry, void*, const char*, const char*)(
               options, "session.disable_cpu_ep_fallback", "1"))) &&
@@ -203,13 +192,13 @@ bool run_session(void) {
           session, NULL, &names[0], &x, 1, &names[1], 1, &y))) {
     return false;
   }
-  fputs("\"output\": [", result());
+  put("\"output\": [");
   // In thousandths: JSON has no NaN, and a library may have changed the locale's decimal point.
   for (size_t i = 0; i < count; ++i) {
-    fprintf(result(), "%s%lde-3", i > 0 ? ", " : "",
-            output[i] > -1e6F && output[i] < 1e6F ? (long)(output[i] * 1000) : 999999999L);
+    put("%s%lde-3", i > 0 ? ", " : "",
+        output[i] > -1e6F && output[i] < 1e6F ? (long)(output[i] * 1000) : 999999999L);
   }
-  fputs("], ", result());
+  put("], ");
   if (!is_cpu()) end_profile();
   return true;
 }
@@ -239,8 +228,7 @@ bool measure_limits(void) {
     unsigned char stamps[] = {4, 9, 1};
     while (stamps[which] < kCeiling && loads(options, stamps)) ++stamps[which];
     const int highest = --stamps[which];
-    if (highest < kCeiling - 1 && loads(options, stamps))
-      fprintf(result(), "\"%s\": %d, ", kNames[which], highest);
+    if (highest < kCeiling - 1 && loads(options, stamps)) put("\"%s\": %d, ", kNames[which], highest);
   }
   return true;
 }

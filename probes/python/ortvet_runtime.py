@@ -20,6 +20,9 @@ def import_runtime(_request: Values) -> Values:
 
     ort.InferenceSession  # noqa: B018 - a hollow or foreign module fails here, as it does for the user
     binding = sys.modules.get(BINDING)
+    # Windows' builds know no variable for it.
+    if sys.platform == "win32":
+        getattr(binding, "disable_telemetry_events", dict)()
     return {
         "version": str(ort.__version__),
         "build_info": getattr(ort, "get_build_info", str)(),

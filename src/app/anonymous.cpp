@@ -26,7 +26,7 @@ constexpr const char* kSystemWords =
     "pip "
     "proc provider providers pyenv python python3 render run runtime session share site src srv sys system "
     "tmp "
-    "training user users usr var venv video";
+    "training user users usr var venv video windows system32 scripts appdata programs roaming public dlls";
 
 /// Fields whose values come from a fixed set, or describe a product.
 bool is_product_field(std::string_view name) {
@@ -92,7 +92,7 @@ class Scrubber {
   }
 
  private:
-  static constexpr std::array kHomes{"/home/", "/Users/", "\\Users\\"};
+  static constexpr std::array kHomes{"/home/", "/Users/", "\\Users\\", "\\users\\"};
 
   /// Of a table, only the names in quotes count, and not its prose.
   void add_vocabulary(std::string_view text, bool is_table = false) {

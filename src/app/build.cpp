@@ -37,14 +37,14 @@ Checkout read_checkout(const std::string& path, const BuildCommand& command) {
     for (const std::string& name : names) text += read_or_empty(absolute_path(name, path)) + "\n";
     return text;
   };
-  const bool windows = !command.program.empty() && command.program.back().ends_with(".bat");
+  const bool windows = command.program.empty() ? kWindows : command.program.back().ends_with(".bat");
   Checkout checkout{
       build_floors(read({"cmake/CMakeLists.txt", "cmake/external/cuda_configuration.cmake", "setup.py"}),
                    windows),
       argparse_flags(read({"tools/ci_build/build.py", "tools/ci_build/build_args.py"})),
       read({"cmake/deps.txt"})};
   std::string folder = absolute_path(command.value("--build_dir"), path);
-  while (folder.size() > 1 && !is_folder(folder)) folder = parent_of(folder);
+  while (parent_of(folder) != folder && !is_folder(folder)) folder = parent_of(folder);
   if (const auto space = disk_space(folder)) checkout.free_bytes = space->free;
   return checkout;
 }

@@ -56,13 +56,13 @@ std::string choices(const Facts& facts, bool only_with_runtime) {
 
 /// python, python3 and python3.12 in one folder of a virtual environment are one interpreter.
 bool is_called(const Environment& environment, const std::string& selector) {
-  const std::string path =
-      selector.size() > 1 && selector.ends_with('/') ? selector.substr(0, selector.size() - 1) : selector;
+  const std::string path = base_name(selector).empty() ? parent_of(selector) : selector;
   if (!environment.python) return false;
   const Strings names{"python", "python3", "python" + version_or_zero(environment.python->version).series()};
   const bool alias = environment.python->virtual_environment &&
                      parent_of(path) == parent_of(environment.path) && is_in(base_name(path), names);
-  return alias || path == environment.python->prefix;
+  return alias || same_path(path, environment.path) ||
+         (!path.empty() && same_path(path, environment.python->prefix));
 }
 
 bool select_first_chosen(const Facts& facts, Goal& goal) {

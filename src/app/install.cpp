@@ -29,8 +29,7 @@ struct RequirementsReader {
     if (!text) return fail("{}: {}", path, text.error().message);
     const auto include = [&](const std::string& named, bool as_constraints) {
       const std::string other = replace_all(named, "\\", "/");
-      return read(other.starts_with('/') || !contains(path, "/") ? other : parent_of(path) + "/" + other,
-                  as_constraints);
+      return read(path_in(parent_of(path), other), as_constraints);
     };
     open.push_back(real_path(path));
     auto result =

@@ -16,8 +16,8 @@ using Origins = std::map<std::string, std::string>;
 std::string variable_name(std::string_view setting) { return "ORTVET_" + upper(setting); }
 
 std::string path_from(const std::string& path, const std::string& base, const Variables& variables) {
-  const std::string home = variable(variables, "HOME");
-  if (!home.empty() && (path == "~" || path.starts_with("~/")))
+  const std::string home = home_folder(variables);
+  if (!home.empty() && (path == "~" || path.starts_with("~/") || (kWindows && path.starts_with("~\\"))))
     return absolute_path(home + path.substr(1), base);
   return path.empty() ? path : absolute_path(path, base);
 }
@@ -37,7 +37,8 @@ void make_absolute(Settings& settings, const std::string& base, const Variables&
     resolve(environment.cwd);
     resolve(environment.library);
     // A bare name is looked up on PATH.
-    if (contains(environment.python, "/") || is_folder(absolute_path(environment.python, base)))
+    if (base_name(environment.python) != environment.python ||
+        is_folder(absolute_path(environment.python, base)))
       resolve(environment.python);
   }
 }
@@ -45,9 +46,8 @@ void make_absolute(Settings& settings, const std::string& base, const Variables&
 std::string settings_file(const SettingSources& sources) {
   if (!sources.file.empty()) return sources.file;
   if (std::string named = variable(sources.variables, "ORTVET_CONFIG"); !named.empty()) return named;
-  for (const std::string& folder :
-       {xdg_folder(sources.variables, "XDG_CONFIG_HOME", ".config"), std::string("/etc")}) {
-    if (std::string path = folder + "/ortvet/ortvet.toml"; !folder.empty() && file_info(path)) return path;
+  for (const std::string& folder : settings_folders(sources.variables)) {
+    if (std::string path = path_in(folder, "ortvet.toml"); file_info(path)) return path;
   }
   return "";
 }
@@ -145,15 +145,14 @@ Result<Settings> load_settings(const SettingSources& sources) {
   // systemd sets this for a service with StateDirectory=.
   if (settings.state.empty())
     settings.state = text_after(variable(sources.variables, "STATE_DIRECTORY"), "", ":");
-  if (settings.state.empty()) {
-    const std::string folder = xdg_folder(sources.variables, "XDG_STATE_HOME", ".local/state");
-    settings.state = (folder.empty() ? "/var/lib" : folder) + (sources.for_hub ? "/ortvet-hub" : "/ortvet");
-  }
+  if (settings.state.empty())
+    settings.state = path_in(state_parent(sources.variables), sources.for_hub ? "ortvet-hub" : "ortvet");
   return settings;
 }
 
 Strings misspelt_variables(const Variables& variables) {
-  Strings known{"ORTVET_CONFIG", "ORTVET_TOKEN", "ORTVET_READ_TOKEN", "ORTVET_JOIN_TOKEN"};
+  Strings known{"ORTVET_CONFIG", "ORTVET_TOKEN", "ORTVET_READ_TOKEN", "ORTVET_JOIN_TOKEN",
+                "ORTVET_SANDBOXED"};
   for (const std::string& name : split(Settings::kFieldNames, ",")) known.push_back(variable_name(name));
   Strings messages;
   for (const auto& [name, value] : variables) {

@@ -20,7 +20,11 @@ Result<std::string> checked_token(std::string_view text, const std::string& orig
 }  // namespace
 
 KnownToken KnownToken::in_file(std::string token, const std::string& path) {
-  return {std::move(token), "$(cat " + shell_word(Shell::posix, path) + ")"};
+  return {std::move(token), "$(cat " + shell_word(kWindows ? Shell::powershell : Shell::posix, path) + ")"};
+}
+
+KnownToken KnownToken::in_variable(std::string token, const std::string& name) {
+  return {std::move(token), (kWindows ? "$env:" : "$") + name};
 }
 
 Result<std::string> new_token() { return random_hex(kTokenBytes); }

@@ -11,6 +11,7 @@ struct KnownToken {
   /// How a shell on this machine gets it: "$ORTVET_TOKEN", or "$(cat FILE)".
   std::string in_shell;
 
+  static KnownToken in_variable(std::string token, const std::string& name);
   static KnownToken in_file(std::string token, const std::string& path);
 };
 

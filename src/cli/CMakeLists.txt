@@ -1,6 +1,6 @@
 ortvet_layer(cli
-  SOURCES arguments.cpp check.cpp console.cpp diff.cpp explain.cpp findings.cpp fix.cpp hub.cpp progress.cpp  question.cpp
-          serve.cpp serving.cpp
+  SOURCES arguments.cpp check.cpp completion.cpp console.cpp diff.cpp explain.cpp findings.cpp fix.cpp hub.cpp
+          manual.cpp progress.cpp question.cpp serve.cpp serving.cpp
   USES http daemon hub app render
   LIBRARIES CLI11::CLI11 spdlog::spdlog)
 

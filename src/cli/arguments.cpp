@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/reference.h"
+
 namespace ortvet {
 namespace {
 
@@ -27,7 +29,7 @@ void add_where(CLI::App& command, Arguments& arguments) {
   add_list(command, "--python", arguments.where.pythons, "PATH",
            "An interpreter or an environment's folder; repeatable");
   add_list(command, "--library", arguments.where.libraries, "PATH",
-           "A libonnxruntime.so or its folder; repeatable");
+           "A libonnxruntime.so or onnxruntime.dll, or its folder; repeatable");
   command.add_flag("--preload-dlls", arguments.where.preload_dlls,
                    "Your program calls onnxruntime.preload_dlls()");
   command.add_flag("--all", arguments.where.all, "Every environment that can be found");
@@ -129,12 +131,14 @@ void add_server(CLI::App& command, Arguments& arguments, const std::string& wher
   add_setting(command, arguments, "tls_cert", "FILE", "Speak TLS, with this PEM certificate chain");
   add_setting(command, arguments, "tls_key", "FILE", "Its key");
   add_setting(command, arguments, "log_level", "LEVEL", "debug, info, warning or error");
+  command.add_flag("--service", arguments.service, "Windows' service manager starts it");
 }
 
 void add_agent(CLI::App& command, Arguments& arguments, const std::string& interval) {
   auto& flags = arguments.settings.flags;
   add_setting(command, arguments, "state", "DIR",
-              "Where the history and the queue are kept (~/.local/state/ortvet)");
+              kWindows ? R"(Where the history and the queue are kept (%LOCALAPPDATA%\ortvet))"
+                       : "Where the history and the queue are kept (~/.local/state/ortvet)");
   add_setting(command, arguments, "hub", "URL", "The hub to report to");
   add_setting(command, arguments, "join_token_file", "FILE",
               "Holds the join token, if ORTVET_JOIN_TOKEN does not");
@@ -163,7 +167,9 @@ void declare_serve(CLI::App& command, Arguments& arguments) {
 void declare_push(CLI::App& command, Arguments& arguments) { add_agent(command, arguments, "3600"); }
 
 void add_hub_state(CLI::App& command, Arguments& arguments) {
-  add_setting(command, arguments, "state", "DIR", "The hub's folder (~/.local/state/ortvet-hub)");
+  add_setting(command, arguments, "state", "DIR",
+              kWindows ? R"(The hub's folder (%LOCALAPPDATA%\ortvet-hub))"
+                       : "The hub's folder (~/.local/state/ortvet-hub)");
   add_files(command, arguments);
 }
 
@@ -183,10 +189,17 @@ void declare_backup(CLI::App& command, Arguments& arguments) {
   add_hub_state(command, arguments);
 }
 
+void declare_completion(CLI::App& command, Arguments& arguments) {
+  add_text(command, "shell", arguments.shell, "", "bash, zsh, fish or powershell");
+}
+
+void declare_nothing(CLI::App& /*command*/, Arguments& /*arguments*/) {}
+
 struct Subcommand {
   const char* name;
   const char* summary;
   void (*declare)(CLI::App&, Arguments&);
+  /// Null for one that only describes the command line.
   Result<int> (*run)(const Invocation&);
   const char* examples;
 };
@@ -241,7 +254,30 @@ constexpr std::array kSubcommands{
                "  ortvet migrate --database postgresql://ortvet@db.example/ortvet"},
     Subcommand{"backup", "Copy the SQLite database of a hub or a daemon, which may be running",
                declare_backup, run_backup, "  ortvet backup --state /var/lib/ortvet-hub hub-backup.db"},
+    Subcommand{"completion", "Print a script that completes commands and flags in a shell",
+               declare_completion, nullptr,
+               "  source <(ortvet completion bash)\n"
+               "  ortvet completion powershell | Out-String | Invoke-Expression"},
+    Subcommand{"manual", "Print the manual page, in roff", declare_nothing, nullptr,
+               "  ortvet manual | man -l -"},
 };
+
+std::vector<CommandHelp> help_of(CLI::App& program) {
+  std::vector<CommandHelp> commands;
+  for (const Subcommand& subcommand : kSubcommands) {
+    commands.push_back({subcommand.name, subcommand.summary, subcommand.examples});
+    for (const CLI::Option* option : program.get_subcommand(subcommand.name)->get_options()) {
+      OptionHelp help{.takes_value = option->get_items_expected_max() > 0, .text = option->get_description()};
+      if (help.takes_value)
+        help.value = option->get_option_text().empty() ? option->get_type_name() : option->get_option_text();
+      if (help.value.empty() && option->get_positional()) help.value = upper(option->get_name());
+      for (const std::string& name : option->get_snames()) help.flags.push_back("-" + name);
+      for (const std::string& name : option->get_lnames()) help.flags.push_back("--" + name);
+      commands.back().options.push_back(std::move(help));
+    }
+  }
+  return commands;
+}
 
 Error unexpected(const CLI::App& command, const std::string& word) {
   const std::string help = fmt::format("; see 'ortvet {} --help'", command.get_name());
@@ -323,6 +359,13 @@ Result<CommandLine> parse_command_line(Strings words) {
     return fail("{}; see 'ortvet {} --help'", error.what(), name);
   }
   ORTVET_TRY(check_values(*program.get_subcommand(name)));
+  if (name == "manual")
+    return CommandLine{.text = manual_page(std::string(trim(program.get_description())), help_of(program))};
+  if (name == "completion") {
+    const auto script = completion_script(line.arguments.shell, help_of(program));
+    ORTVET_TRY(script);
+    return CommandLine{.text = *script};
+  }
   const Where& where = line.arguments.where;
   if (!where.snapshot.empty() && (where.all || where.names_any()))
     return fail(

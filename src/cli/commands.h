@@ -24,6 +24,10 @@ struct Arguments {
   std::string format = "text";
   std::string finding_id;
   bool rejoin = false;
+  /// Windows' service manager started it.
+  bool service = false;
+  /// The one that `completion` is for.
+  std::string shell;
   std::string backup_file;
   SettingSources settings;
 };

@@ -12,12 +12,11 @@ Style style_for(std::FILE* stream, const Variables& variables) {
 }
 
 Result<> print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-    return system_error("cannot write the output");
+  if (!write_to(stdout, text)) return system_error("cannot write the output");
   return {};
 }
 
-void tell(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); }
+void tell(const std::string& text) { write_to(stderr, text); }
 
 void complain(std::string_view message) { tell("ortvet: " + printable(message) + "\n"); }
 

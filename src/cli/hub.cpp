@@ -22,19 +22,22 @@ Result<> check_database_url(const std::string& url) {
 
 BannerRows hub_banner(const Listening& listening, const std::map<Role, KnownToken>& tokens) {
   const auto token_of = [&](Role role, const char* otherwise) {
-    return tokens.contains(role) ? tokens.at(role) : KnownToken{"", otherwise};
+    return tokens.contains(role) ? tokens.at(role) : KnownToken::in_variable("", otherwise);
   };
-  const KnownToken join = token_of(Role::join, "$ORTVET_JOIN_TOKEN");
+  const KnownToken join = token_of(Role::join, "ORTVET_JOIN_TOKEN");
   const bool is_exposed = listening.url.starts_with("http://") && !is_loopback(listening.address.host);
   if (is_exposed)
     spdlog::warn(
         "tokens cross the network in the clear; give --tls-cert and --tls-key, or put a TLS proxy in front");
   const bool is_plain_word = std::ranges::all_of(join.token, is_alnum) && !join.token.empty();
+  const std::string shown = is_terminal(stdout) && is_plain_word ? join.token : join.in_shell;
   return {{"Dashboard", dashboard_link(listening, token_of(Role::admin, "").token)},
-          {"Join", fmt::format("ORTVET_JOIN_TOKEN={} ortvet serve --hub {}{}",
-                               is_terminal(stdout) && is_plain_word ? join.token : '"' + join.in_shell + '"',
-                               listening.url, is_exposed ? " --allow-http" : "")},
-          {"Gate", gate_line(listening, token_of(Role::reader, "$ORTVET_READ_TOKEN").in_shell,
+          {"Join",
+           fmt::format("{} ortvet serve --hub {}{}",
+                       kWindows ? "$env:ORTVET_JOIN_TOKEN = \"" + shown + "\";"
+                                : "ORTVET_JOIN_TOKEN=" + (shown == join.token ? shown : '"' + shown + '"'),
+                       listening.url, is_exposed ? " --allow-http" : "")},
+          {"Gate", gate_line(listening, token_of(Role::reader, "ORTVET_READ_TOKEN").in_shell,
                              "fleet/gate?require=cpu")}};
 }
 
@@ -97,7 +100,7 @@ Result<int> run_backup(const Invocation& invocation) {
   if (file.empty()) return fail("name the file to write; see 'ortvet backup --help'");
   if (!settings.database.empty()) return fail("this hub's data is in PostgreSQL; back it up with pg_dump");
   for (const char* name : {StateFolder::kHubDatabase, StateFolder::kMachineDatabase}) {
-    const std::string path = settings.state + "/" + name;
+    const std::string path = path_in(settings.state, name);
     if (!is_file(path)) continue;
     ORTVET_TRY(back_up(path, absolute_path(file, invocation.host.cwd)));
     ORTVET_TRY(print(fmt::format("Copied {} to {}\n", path, file)));

@@ -3,6 +3,8 @@
 #include "app/inputs.h"
 #include "cli/arguments.h"
 #include "cli/console.h"
+#include "platform/signals.h"
+#include "platform/terminal.h"
 
 namespace ortvet {
 namespace {
@@ -17,6 +19,10 @@ Result<int> run(Strings words) {
   SettingSources& sources = line->arguments.settings;
   sources.variables = own_variables();
   sources.cwd = current_folder();
+  // Before the settings are read, so that what is wrong with them reaches the log.
+  if (line->arguments.service)
+    ORTVET_TRY(join_service_manager(path_in(
+        state_parent(sources.variables), sources.for_hub ? "ortvet-hub/service.log" : "ortvet/service.log")));
   for (const std::string& message : misspelt_variables(sources.variables)) complain(message);
   const auto settings = load_settings(sources);
   ORTVET_TRY(settings);
@@ -34,12 +40,14 @@ Result<int> run(Strings words) {
 int main(int count, char** words) {
   int status = ortvet::kExitUnknown;
   try {
-    auto result = ortvet::run({words + 1, words + count});
+    const ortvet::ConsoleModes console;
+    auto result = ortvet::run(ortvet::own_arguments(count, words));
     if (!result) ortvet::complain(result.error().message);
     status = std::move(result).value_or(ortvet::kExitWrongCall);
   } catch (const std::exception& error) {
     ortvet::complain(error.what());
   }
+  ortvet::leave_service_manager(status);
   // A probe that is stuck on a dead mount may still be running, so static objects must not be destroyed.
   std::_Exit(status);
 }

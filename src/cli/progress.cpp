@@ -15,7 +15,7 @@ ProgressLine::ProgressLine() {
 
 void ProgressLine::show(const std::stop_token& stop) {
   const auto began = Clock::now();
-  const auto write = [](const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); };
+
   std::mutex mutex;
   std::condition_variable_any sleeper;
   std::unique_lock lock(mutex);
@@ -27,9 +27,9 @@ void ProgressLine::show(const std::stop_token& stop) {
         total_ > 1 ? fmt::format(": {} of {} environments done", done_.load(), total_.load()) : "";
     const std::string line = fmt::format("Probing{} ({} s)", count, milliseconds_since(began) / 1000);
     longest = std::max(longest, line.size());
-    write("\r" + line);
+    write_to(stderr, "\r" + line);
   }
-  if (longest > 0) write("\r" + std::string(longest, ' ') + "\r");
+  if (longest > 0) write_to(stderr, "\r" + std::string(longest, ' ') + "\r");
 }
 
 }  // namespace ortvet

@@ -38,9 +38,9 @@ Result<Monitor::Probe> probe_for(const Invocation& invocation) {
 Result<KnownToken> token_for(const Invocation& invocation, const Address& address) {
   const auto given = token_in_variable(invocation.host.variables, "ORTVET_TOKEN");
   ORTVET_TRY(given);
-  if (!given->empty()) return KnownToken{*given, "$ORTVET_TOKEN"};
+  if (!given->empty()) return KnownToken::in_variable(*given, "ORTVET_TOKEN");
   if (is_loopback(address.host)) return KnownToken{};
-  const std::string path = invocation.settings.state + "/token";
+  const std::string path = path_in(invocation.settings.state, "token");
   const auto token = token_in_file(path, true);
   ORTVET_TRY(token);
   return KnownToken::in_file(*token, path);

@@ -39,7 +39,7 @@ std::string dashboard_link(const Listening& listening, const std::string& token)
 }
 
 std::string gate_line(const Listening& listening, const std::string& token, const std::string& route) {
-  return fmt::format("curl --fail-with-body {}'{}/api/v1/{}&format=text'",
+  return fmt::format("curl{} --fail-with-body {}'{}/api/v1/{}&format=text'", kProgramSuffix,
                      token.empty() ? "" : fmt::format(R"(-H "Authorization: Bearer {}" )", token),
                      listening.url, route);
 }

@@ -1,10 +1,10 @@
 #include "daemon/hub_client.h"
 
-#include <curl/curl.h>
-
 #include "app/address.h"
 #include "platform/files.h"
 #include "platform/shared_library.h"
+// Last, as on Windows it brings macros such as `near`.
+#include <curl/curl.h>
 
 // In C++ these only check their number of arguments.
 #undef curl_easy_setopt
@@ -19,7 +19,15 @@ constexpr long kStalledSeconds = 30;
 constexpr std::size_t kLargestReply = 65536;
 
 struct Libcurl {
+#ifdef CURL_STATICLIB
+  static constexpr bool kBuiltIn = true;
+  BuiltInLibrary library;
+#undef ORTVET_IMPORT
+#define ORTVET_IMPORT(name) decltype(&::name) const name = &::name
+#else
+  static constexpr bool kBuiltIn = false;
   SharedLibrary library{{"libcurl.so.4", "libcurl-gnutls.so.4", "libcurl.4.dylib"}};
+#endif
   ORTVET_IMPORT(curl_global_init);
   ORTVET_IMPORT(curl_easy_init);
   ORTVET_IMPORT(curl_easy_setopt);
@@ -34,6 +42,17 @@ struct Libcurl {
 const Libcurl& curl() {
   static const Libcurl kLibcurl;
   return kLibcurl;
+}
+
+/// A libcurl of the system's knows where its authorities are. Ours must try each distribution's place.
+std::string system_authorities() {
+  const Variables variables = own_variables();
+  for (const std::string& path :
+       Strings{variable(variables, "SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt",
+               "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if ((!kWindows || is_windows_path(path)) && is_file(path)) return path;
+  }
+  return {};
 }
 
 std::size_t gather_reply(const char* data, std::size_t /*one*/, std::size_t size, void* body) {
@@ -68,7 +87,7 @@ Result<HubClient> HubClient::make(const Settings& settings) {
   if (curl().curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) return fail("libcurl cannot start");
   HubClient client;
   client.url_ = scheme + "://" + std::string(trim(rest, "/"));
-  client.ca_file_ = settings.ca_file;
+  client.ca_file_ = path_for_libraries(settings.ca_file);
   // A proxy would read the credential, and would reach its own loopback.
   client.bypasses_proxies_ = scheme == "http" && is_local;
   return client;
@@ -105,6 +124,9 @@ Result<HubReply> HubClient::post(const std::string& route, const std::string& to
   if (!ca_file_.empty()) {
     set(CURLOPT_CAINFO, ca_file_.c_str());
     set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  } else if (Libcurl::kBuiltIn) {
+    if (const std::string bundle = system_authorities(); !bundle.empty()) set(CURLOPT_CAINFO, bundle.c_str());
+    if (kWindows) set(CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_NATIVE_CA});
   }
   if (const CURLcode code = api.curl_easy_perform(call.get()); code != CURLE_OK) {
     return fail("{}{}", message.front() != '\0' ? message.data() : api.curl_easy_strerror(code),

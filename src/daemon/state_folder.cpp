@@ -8,7 +8,7 @@ namespace ortvet {
 
 Result<StateFolder> StateFolder::open(const std::string& path, const std::string& database) {
   StateFolder folder;
-  folder.database_path_ = path + "/" + database;
+  folder.database_path_ = path_in(path, database);
   const auto made = make_private_folder(path);
   auto lock = made ? lock_file(path + "/lock") : made.error();
   if (!lock && lock.error().code == EWOULDBLOCK)

@@ -51,8 +51,8 @@ Status diagnose_machine(const Facts& facts, const Goal& goal, const Knowledge& k
 }
 
 void check_what_is_installed(const Subject& subject, bool with_onnx, Diagnoses& found) {
-  for (const auto rule : {check_installed, check_import, check_conflicts, check_providers, check_model,
-                          check_session_habits, check_training, check_dlpack}) {
+  for (const auto rule : {check_installed, check_import, check_conflicts, check_system_copy, check_providers,
+                          check_model, check_session_habits, check_training, check_dlpack}) {
     rule(subject, found);
   }
   if (with_onnx) check_onnx(subject, found);

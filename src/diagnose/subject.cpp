@@ -17,9 +17,10 @@ const Package* Subject::runtime_package() const {
 
 std::string Subject::runtime_name() const {
   const Package* package = runtime_package();
-  const std::string name = package != nullptr         ? package->name
-                           : environment.is_library() ? "libonnxruntime"
-                                                      : "onnxruntime";
+  const std::string name = package != nullptr ? package->name
+                           : environment.is_library()
+                               ? (facts.system.is_windows() ? "onnxruntime.dll" : "libonnxruntime")
+                               : "onnxruntime";
   if (const Runtime* runtime = imported()) return name + " " + runtime->version;
   return package != nullptr ? name + " " + package->version : name;
 }
@@ -58,11 +59,10 @@ Strings Subject::own_folders() const {
   const Context& context = environment.context;
   Strings folders{context.cwd};
   if (const auto found = context.env.find("PYTHONPATH"); found != context.env.end()) {
-    for (std::string folder : split(found->second, ":")) {
-      if (folder.starts_with("./")) folder.erase(0, 2);
-      if (!folder.starts_with('/')) folder.insert(0, context.cwd + "/");
-      if (folder.size() > 1 && folder.ends_with('/')) folder.pop_back();
-      add_once(folders, folder);
+    for (std::string folder : split(found->second, facts.system.is_windows() ? ";" : ":")) {
+      if (folder.starts_with("./") || folder.starts_with(".\\")) folder.erase(0, 2);
+      folder = path_in(context.cwd, folder);
+      add_once(folders, base_name(folder).empty() ? parent_of(folder) : folder);
     }
   }
   return folders;

@@ -9,7 +9,7 @@
 namespace ortvet {
 
 inline Shell shell_of(const Facts& facts) {
-  return facts.system.os == "windows" ? Shell::powershell : Shell::posix;
+  return facts.system.is_windows() ? Shell::powershell : Shell::posix;
 }
 
 /// One environment of one machine, with the question that is put to it.

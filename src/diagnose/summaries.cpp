@@ -101,6 +101,7 @@ EnvironmentVerdict summarize_environment(const Subject& subject, Status status) 
   } else if (package != nullptr) {
     verdict.runtime = {package->version};
   }
+  if (verdict.runtime && environment.runtime) verdict.runtime->vc_runtime = environment.runtime->vc_runtime;
   if (verdict.runtime && package != nullptr) verdict.runtime->distribution = package->name;
   if (const auto& onnx = environment.onnx; onnx && !onnx->version.empty()) {
     verdict.onnx = {onnx->version, onnx->ir_version, onnx->opset};

@@ -1,9 +1,9 @@
 ortvet_layer(formats
   SOURCES build_command.cpp build_files.cpp cuda_code.cpp elf.cpp loader_cache.cpp marker.cpp metadata.cpp
-          model_file.cpp onnx_graph.cpp onnx_values.cpp probe_models.cpp requirement.cpp requirements_file.cpp
+          model_file.cpp onnx_graph.cpp onnx_values.cpp pe.cpp probe_models.cpp requirement.cpp requirements_file.cpp
           log_text.cpp log_window.cpp pattern.cpp phrase_finder.cpp
           text_encoding.cpp toml.cpp wheel_tag.cpp
-  LIBRARIES PkgConfig::RE2 tomlplusplus::tomlplusplus)
+  LIBRARIES ortvet::re2 tomlplusplus::tomlplusplus)
 target_include_directories(ortvet_formats SYSTEM PRIVATE "${PROTOZERO_INCLUDE_DIR}")
 set_source_files_properties(toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Every byte of a log passes through these.

@@ -74,6 +74,8 @@ std::map<std::string, int> newest_host_compilers(std::string_view header) {
     newest["gcc"] = static_cast<int>(*gcc);
   if (const auto clang = parse_int(number_after(header, "(__clang_major__ >= ")))
     newest["clang"] = static_cast<int>(*clang) - 1;
+  if (const auto msvc = parse_int(number_after(header, "|| _MSC_VER >= ")))
+    newest["msvc"] = static_cast<int>(*msvc) - 1;
   return newest;
 }
 

@@ -11,6 +11,11 @@ namespace ortvet {
 /// Returns up to `size` bytes at an offset, and fewer at the end of the file.
 using ReadAt = std::function<std::string(std::uint64_t offset, std::size_t size)>;
 
+struct FileSection {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
 /// Zero past the end.
 inline std::uint64_t number_at(std::string_view bytes, std::size_t at, std::size_t size,
                                bool big_endian = false) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "formats/elf.h"
+#include "formats/pe.h"
 #include "ortvet/version.h"
 
 // NVIDIA does not document this layout. The lab checks what it gives against ONNX Runtime's build settings.
@@ -18,12 +19,18 @@ constexpr int kMaxFatbinEntries = 200000;
 }  // namespace
 
 Strings cuda_architectures(const ReadAt& read) {
-  const auto section = find_elf_section(read, ".nv_fatbin");
+  auto section = find_elf_section(read, ".nv_fatbin");
+  if (!section) section = find_pe_section(read, ".nv_fatbin");
   if (!section) return {};
   std::set<std::tuple<bool, std::uint64_t, bool>> found;
   int entries = 0;
   for (std::uint64_t at = 0; at < section->size;) {
     const std::string header = read(section->offset + at, 16);
+    // Microsoft's linker pads between them.
+    if (number_at(header, 0, 8) == 0 && ++entries <= kMaxFatbinEntries) {
+      at += 8;
+      continue;
+    }
     // A partial list would accuse a GPU falsely.
     if (number_at(header, 0, 4) != kFatbinMagic || ++entries > kMaxFatbinEntries) return {};
     at += number_at(header, 6, 2);

@@ -77,13 +77,13 @@ class ElfReader {
     return elf;
   }
 
-  std::optional<ElfSection> section(std::string_view name) const {
+  std::optional<FileSection> section(std::string_view name) const {
     const std::size_t entry_size = wide_ ? 64 : 40;
     const std::string table =
         read_(number(header_, 24 + (2 * word_), word_), number(header_, 36 + (3 * word_), 2) * entry_size);
     const auto place = [&](std::size_t at) {
-      return ElfSection{number(table, at + 8 + (2 * word_), word_),
-                        number(table, at + 8 + (3 * word_), word_)};
+      return FileSection{number(table, at + 8 + (2 * word_), word_),
+                         number(table, at + 8 + (3 * word_), word_)};
     };
     const std::string names =
         read_(place(number(header_, 38 + (3 * word_), 2) * entry_size).offset, 16 * kMaxText);
@@ -185,7 +185,7 @@ class ElfReader {
 
 Result<Elf> read_elf(const ReadAt& read) { return ElfReader(read).describe(); }
 
-std::optional<ElfSection> find_elf_section(const ReadAt& read, std::string_view name) {
+std::optional<FileSection> find_elf_section(const ReadAt& read, std::string_view name) {
   return ElfReader(read).section(name);
 }
 

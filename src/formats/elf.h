@@ -28,10 +28,6 @@ struct Elf {
 
 Result<Elf> read_elf(const ReadAt& read);
 
-struct ElfSection {
-  std::uint64_t offset = 0;
-  std::uint64_t size = 0;
-};
-std::optional<ElfSection> find_elf_section(const ReadAt& read, std::string_view name);
+std::optional<FileSection> find_elf_section(const ReadAt& read, std::string_view name);
 
 }  // namespace ortvet

@@ -4,6 +4,15 @@
 
 namespace ortvet {
 
+std::size_t utf16_length(std::string_view utf8) {
+  std::size_t length = 0;
+  for (const char c : utf8) {
+    const auto byte = static_cast<unsigned char>(c);
+    length += byte >= 0xF0 ? 2 : (byte & 0xC0U) == 0x80 ? 0 : 1;
+  }
+  return length;
+}
+
 std::string from_utf16(std::string_view bytes, bool little_endian) {
   const auto unit = [&](std::size_t at) -> std::uint32_t {
     const std::uint32_t first = static_cast<unsigned char>(bytes[at]);

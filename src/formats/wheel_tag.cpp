@@ -88,6 +88,11 @@ bool WheelTag::accepts_platform(std::string_view wheel_platform) const {
   return own.family == wheel.family && wheel.level <= own.level;
 }
 
+std::string macos_platform(std::string_view version, const std::string& architecture) {
+  const Version level = version_or_zero(version);
+  return fmt::format("macosx_{}_{}_{}", level.part(0), level.part(0) > 10 ? 0 : level.part(1), architecture);
+}
+
 std::optional<WheelName> WheelName::parse(std::string_view file_name) {
   if (!file_name.ends_with(".whl")) return std::nullopt;
   const Strings parts = split(file_name.substr(0, file_name.size() - 4), "-");

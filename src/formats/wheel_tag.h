@@ -34,6 +34,9 @@ struct WheelTag {
   bool accepts_platform(std::string_view wheel_platform) const;
 };
 
+/// "macosx_14_0_arm64" for "14.5".
+std::string macos_platform(std::string_view version, const std::string& architecture);
+
 /// What the name of a wheel's file says.
 struct WheelName {
   std::string package;

@@ -17,11 +17,23 @@ namespace {
 
 // A thread serves one connection, so idle clients need many threads and short time-outs.
 
-constexpr std::size_t kMostThreads = 512;
+// In a 32-bit process, their stacks would fill the address space.
+constexpr std::size_t kMostThreads = sizeof(void*) < 8 ? 128 : 512;
 constexpr time_t kKeepAliveSeconds = 2;
 constexpr time_t kStallSeconds = 5;
 constexpr int kDeepestPath = 5;
 constexpr std::size_t kLongestLoggedPath = 200;
+
+#ifdef _WIN32
+// There, SO_REUSEADDR would let another program take the port over.
+constexpr int kOwnAddress = SO_EXCLUSIVEADDRUSE;
+int bind_error() {
+  return WSAGetLastError() == WSAEADDRINUSE ? EADDRINUSE : WSAGetLastError() == WSAEACCES ? EACCES : 0;
+}
+#else
+constexpr int kOwnAddress = SO_REUSEADDR;
+int bind_error() { return errno; }
+#endif
 
 class WorkerQueue : public httplib::TaskQueue {
  public:
@@ -81,7 +93,8 @@ Result<std::unique_ptr<Server>> Server::make(const std::string& certificate, con
   ORTVET_TRY(read_head(certificate));
   ORTVET_TRY(read_head(key));
   // With no password, OpenSSL would ask for one on the terminal.
-  auto server = std::make_unique<httplib::SSLServer>(certificate.c_str(), key.c_str(), nullptr, nullptr, " ");
+  auto server = std::make_unique<httplib::SSLServer>(path_for_libraries(certificate).c_str(),
+                                                     path_for_libraries(key).c_str(), nullptr, nullptr, " ");
   if (!server->is_valid())
     return fail(
         "cannot use the certificate {} with the key {}: both must be PEM, the key without a password, and "
@@ -96,7 +109,7 @@ Server::Server(std::unique_ptr<httplib::Server> server) : server_(std::move(serv
   // The default, SO_REUSEPORT, would let two daemons share a port in silence.
   server_->set_socket_options([](socket_t socket) {
     const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
+    setsockopt(socket, SOL_SOCKET, kOwnAddress, reinterpret_cast<const char*>(&yes), sizeof(yes));
   });
   server_->new_task_queue = [] { return new WorkerQueue; };
   server_->set_tcp_nodelay(true);
@@ -125,9 +138,10 @@ Result<Address> Server::bind(const Address& address) {
                    : server_->bind_to_port(address.host, address.port) ? address.port
                                                                        : -1;
   if (port >= 0) return Address{address.host, port};
-  const std::string why = errno == EADDRINUSE ? "another program is listening there"
-                          : errno == EACCES   ? "this user may not use that port"
-                                              : "this machine has no such address";
+  const int code = bind_error();
+  const std::string why = code == EADDRINUSE ? "another program is listening there"
+                          : code == EACCES   ? "this user may not use that port"
+                                             : "this machine has no such address";
   return fail("cannot listen on {}: {}; choose another with --listen", address.str(), why);
 }
 

@@ -14,11 +14,11 @@ constexpr std::size_t kIdDigits = 16;
 }  // namespace
 
 Result<std::optional<KnownToken>> Tokens::set_up_role(const TokenPlace& place, const std::string& given) {
-  const std::string path = folder_ + "/" + place.file;
+  const std::string path = path_in(folder_, place.file);
   if (!given.empty()) {
     const auto works = store_.adopt(place.role, sha256_hex(given));
     ORTVET_TRY(works);
-    if (*works) return std::optional(KnownToken{given, std::string("$") + place.variable});
+    if (*works) return std::optional(KnownToken::in_variable(given, place.variable));
     if (place.role == Role::admin)
       return fail("{} is, or was, the token of another role; choose a new one", place.variable);
     spdlog::warn("{} was rotated away, or is another role's, and is not used", place.variable);

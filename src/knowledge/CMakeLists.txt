@@ -1,3 +1,3 @@
-ortvet_layer(knowledge SOURCES knowledge.cpp load.cpp operators.cpp wheels.cpp USES formats)
+ortvet_layer(knowledge SOURCES accelerators.cpp knowledge.cpp load.cpp operators.cpp wheels.cpp USES formats)
 file(GLOB tables CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/config/knowledge/*.toml")
 ortvet_embed(ortvet_knowledge embedded_knowledge ${tables})

@@ -15,7 +15,10 @@ struct Vendor {
   Strings nodes;
   Strings hides;
   std::string driver;
-  ORTVET_FIELDS(name, device, pci, nodes, hides, driver)
+  std::string acpi;
+  std::string windows_driver;
+  bool npu = false;
+  ORTVET_FIELDS(name, device, pci, nodes, hides, driver, acpi, windows_driver, npu)
 };
 
 struct Product {
@@ -50,15 +53,27 @@ struct CudaRelease {
   std::string driver;
   std::string capability;
   std::vector<CudaLibrary> library;
-  ORTVET_FIELDS(major, cudnn, built, runtimes, driver, capability, library)
+  std::vector<CudaLibrary> dll;
+  ORTVET_FIELDS(major, cudnn, built, runtimes, driver, capability, library, dll)
+
+  /// The first is one that every provider imports, and that has CUDA's major in its name.
+  const std::vector<CudaLibrary>& libraries_on(std::string_view os) const {
+    return os == "windows" ? dll : library;
+  }
 };
 
-/// "libcudart" for "libcudart.so.12".
+/// "libcublasLt.so.12" for "cublasLt64_12.dll". Any other name stays as it is.
+std::string as_on_linux(std::string_view library);
+/// "QnnHtp.dll" for "libQnnHtp.so" on Windows, and "libQnnHtp.dylib" on macOS. Any other text stays as it is.
+std::string library_name_on(std::string_view os, const std::string& library);
+
+/// "libcudart" for "libcudart.so.12" and "cudart64_12.dll".
 inline std::string library_stem(std::string_view name) {
-  return std::string(name.substr(0, name.find(".so")));
+  const std::string spelled = as_on_linux(name);
+  return spelled.substr(0, spelled.find(".so"));
 }
 /// "12" for "libcudart.so.12.4".
-inline std::string library_major(std::string_view name) { return text_after(name, ".so.", "."); }
+inline std::string library_major(std::string_view name) { return text_after(as_on_linux(name), ".so.", "."); }
 
 struct AcceleratorsTable {
   std::string source;

@@ -132,6 +132,8 @@ struct BuildsTable {
   std::string repository;
   std::vector<BuildTag> tag;
   std::string trains;
+  std::string generator;
+  std::string generator_in;
   std::vector<ToolNeed> need;
   std::vector<CompilerWarns> warns;
   std::vector<Implication> implies;
@@ -146,8 +148,8 @@ struct BuildsTable {
   Strings cross;
   std::vector<StaleDownload> stale;
   std::map<std::string, KnownFlag> flags;
-  ORTVET_FIELDS(source, date, read, repository, tag, trains, need, warns, implies, conflict, sdk, gpu,
-                default_gpu, memory, nvcc_takes_four, disk, wheel, cross, stale, flags)
+  ORTVET_FIELDS(source, date, read, repository, tag, trains, generator, generator_in, need, warns, implies,
+                conflict, sdk, gpu, default_gpu, memory, nvcc_takes_four, disk, wheel, cross, stale, flags)
 };
 
 }  // namespace ortvet

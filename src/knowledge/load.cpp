@@ -64,6 +64,8 @@ Result<> validate(const ReleasesTable& table) {
   ORTVET_TRY(check_specifier(table.numpy2));
   for (const Distribution& distribution : table.distribution)
     ORTVET_TRY(check_specifier(distribution.versions));
+  for (const SystemFloor& floor : table.floor) ORTVET_TRY(check_specifier(floor.runtimes));
+  for (const LongestPath& entry : table.longest_path) ORTVET_TRY(check_specifier(entry.versions));
   for (const Baseline& baseline : table.baseline) ORTVET_TRY(check_specifier(baseline.without));
   for (const MissingKernels& entry : table.missing_kernels) ORTVET_TRY(check_specifier(entry.runtimes));
   for (const auto* patterns : {&table.refusal, &table.locale_use}) {
@@ -92,7 +94,9 @@ Result<> validate(const AcceleratorsTable& table) {
   for (const CudaRelease& release : table.cuda) {
     ORTVET_TRY(check_specifier(release.runtimes));
     ORTVET_TRY(check_specifier(release.built));
-    for (const CudaLibrary& library : release.library) ORTVET_TRY(check_requirement(library.package));
+    for (const auto* libraries : {&release.library, &release.dll}) {
+      for (const CudaLibrary& library : *libraries) ORTVET_TRY(check_requirement(library.package));
+    }
   }
   return {};
 }

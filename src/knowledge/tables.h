@@ -124,6 +124,20 @@ struct Baseline {
   ORTVET_FIELDS(package, features, without)
 };
 
+struct SystemFloor {
+  std::string os;
+  std::string runtimes;
+  std::string needs;
+  ORTVET_FIELDS(os, runtimes, needs)
+};
+
+struct LongestPath {
+  std::string package;
+  std::string versions;
+  int length = 0;
+  ORTVET_FIELDS(package, versions, length)
+};
+
 struct MissingKernels {
   std::string runtimes;
   int since = 0;
@@ -155,8 +169,12 @@ struct ReleasesTable {
   std::vector<NodePattern> refusal;
   std::vector<NodePattern> locale_use;
   std::map<std::string, std::string> expands_to;
+  std::vector<SystemFloor> floor;
+  std::vector<LongestPath> longest_path;
+  std::string vc_runtime;
   ORTVET_FIELDS(source, date, dlpack, numpy2, modules, conda_names, runtime_reads, onnx_writes, distribution,
-                bound, baseline, missing_kernels, refusal, locale_use, expands_to)
+                bound, baseline, missing_kernels, refusal, locale_use, expands_to, floor, longest_path,
+                vc_runtime)
 };
 
 }  // namespace ortvet

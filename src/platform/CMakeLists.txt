@@ -1,4 +1,17 @@
-ortvet_layer(platform
-  SOURCES clock.cpp files_posix.cpp machine_linux.cpp process_posix.cpp scratch_posix.cpp shared_library_posix.cpp signals_posix.cpp
-          supervisor_posix.cpp terminal_posix.cpp trust_posix.cpp users_posix.cpp variables_posix.cpp
-  LIBRARIES ${CMAKE_DL_LIBS})
+set(own descriptor files machine process registry scratch shared_library signals terminal trust users variables)
+if(WIN32)
+  list(TRANSFORM own APPEND _windows.cpp)
+  list(APPEND own win32.cpp)
+  set(libraries advapi32 bcrypt shell32)
+else()
+  list(TRANSFORM own APPEND _posix.cpp)
+  list(APPEND own supervisor_posix.cpp)
+  if(APPLE)
+    list(APPEND own machine_macos.cpp)
+  else()
+    list(APPEND own machine_linux.cpp)
+  endif()
+  set(libraries ${CMAKE_DL_LIBS})
+endif()
+
+ortvet_layer(platform SOURCES clock.cpp files.cpp process.cpp scratch.cpp variables.cpp ${own} LIBRARIES ${libraries})

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "ortvet/paths.h"
 #include "ortvet/result.h"
-#include "ortvet/strings.h"
 #include "platform/descriptor.h"
 
 namespace ortvet {
@@ -25,7 +25,7 @@ struct FileInfo {
   bool operator==(const FileInfo&) const = default;
 };
 
-/// An Error that holds errno and its text.
+/// An Error for the system call that just failed. On Windows too, its code is the nearest errno.
 Error system_error(const std::string& doing);
 
 /// Follows links.
@@ -62,9 +62,17 @@ Strings matching_paths(const std::string& base, std::string_view pattern);
 /// Resolves every link. Returns the path as it came if that fails.
 std::string real_path(const std::string& path);
 
-/// Absolute and without "." or "..", but with links kept: a venv's python is a link.
+/// The program that one of Windows' app execution aliases starts, as the Store's python.exe is one.
+std::optional<std::string> alias_target(const std::string& path);
+
+/// Absolute, with the system's separators and without "." or "..", but with links kept: a venv's python is
+/// one.
 std::string absolute_path(const std::string& path, const std::string& base);
+/// How a library such as SQLite must be given it. On Windows, a long path has another form.
+std::string path_for_libraries(const std::string& path);
 std::string current_folder();
+/// A working folder that holds no stranger's modules or libraries.
+std::string neutral_folder();
 
 /// Creates a folder and its parents. A new last folder is private to this user.
 Result<> make_private_folder(const std::string& path);

@@ -1,6 +1,7 @@
 // What only a system call can tell about the machine.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -9,20 +10,39 @@
 namespace ortvet {
 
 struct Kernel {
+  /// "Linux", "Windows" or "Darwin".
   std::string name;
   std::string release;
+  /// The machine's own architecture, also where ortvet runs under Windows' emulator or Rosetta.
   std::string machine;
   std::string hostname;
 };
 
+/// What Linux tells in files instead, so that there it is all empty.
+struct MachineDetails {
+  /// "Windows 11 Pro 24H2", "macOS 14.5".
+  std::string product;
+  std::optional<std::string> macos_version;
+  std::string cpu_name;
+  std::optional<int> physical_cores;
+  std::optional<std::int64_t> memory_bytes;
+  std::optional<std::int64_t> memory_available_bytes;
+};
+
 Kernel kernel();
+MachineDetails machine_details();
 std::optional<int> online_cores();
 std::optional<int> allowed_cores();
 
 /// What ortvet itself was built for, spelled as in wheel tags. A 64-bit kernel can run a 32-bit system.
 std::string own_architecture();
 
-bool has_locale(const char* name);
+/// Whether the OS lets programs use a feature of an ARM CPU, such as "sve". Nothing on Linux, which has
+/// HWCAP.
+std::optional<bool> has_arm_feature(const std::string& name);
+
+/// Nothing on Windows, which has every locale.
+std::optional<bool> has_locale(const char* name);
 
 /// The version of the glibc that ortvet itself runs on, if it runs on one.
 std::optional<std::string> own_glibc_version();

@@ -9,6 +9,7 @@
 
 #include "ortvet/result.h"
 #include "platform/clock.h"
+#include "platform/files.h"
 #include "platform/users.h"
 #include "platform/variables.h"
 
@@ -18,13 +19,13 @@ struct Command {
   /// The first is the program's absolute path.
   Strings arguments;
   std::string input;
-  std::string cwd = "/";
+  std::string cwd = neutral_folder();
   /// All that the child gets, except that ORTVET_* is removed and ORT_DISABLE_TELEMETRY is set.
   Variables variables;
   std::optional<User> user;
   Clock::time_point deadline;
   std::stop_token stop;
-  /// A program to run from memory. The first argument is then only its name.
+  /// A program to run, from memory where the system can. The first argument is then only its name.
   std::string_view image;
 };
 
@@ -34,7 +35,7 @@ inline constexpr std::size_t kOutputCap = std::size_t{64} << 20U;
 struct Outcome {
   enum class End : unsigned char { exited, signalled, timed_out, flooded };
   End end = End::exited;
-  /// The exit status, or the signal's number.
+  /// The exit status, or the number of the signal or of Windows' exception.
   int code = 0;
   /// The last part of each stream.
   std::string out;
@@ -44,6 +45,7 @@ struct Outcome {
   /// "exited with status 1", "was killed by SIGSEGV (Segmentation fault)".
   std::string describe() const;
   std::string signal_name() const;
+  std::string signal_meaning() const;
 };
 
 /// Fails only if the program could not be started.

@@ -9,14 +9,12 @@
 #include <csignal>
 #include <cstring>
 
-#include "platform/files.h"
-#include "platform/process.h"
+#include "platform/child.h"
 #include "platform/supervisor.h"
 
 namespace ortvet {
 namespace {
 
-constexpr std::size_t kKeptOutput = 4 * kMiB;
 constexpr int kStopCheckMs = 50;
 
 struct Channel {
@@ -25,16 +23,18 @@ struct Channel {
 
   bool open_pipe() {
     std::array<int, 2> ends{};
-    return pipe2(ends.data(), O_CLOEXEC) == 0 && adopt(ends);
+    return pipe(ends.data()) == 0 && adopt(ends);
   }
   /// Writing to a socket whose reader has died can be told not to raise SIGPIPE.
   bool open_socket() {
     std::array<int, 2> ends{};
-    return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 && adopt(ends);
+    return socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0 && adopt(ends);
   }
+  /// macOS cannot make them close-on-exec at once. No matter: a supervisor closes all but its own.
   bool adopt(std::array<int, 2> ends) {
     ours = Descriptor(ends[0]);
     theirs = Descriptor(ends[1]);
+    for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
     return fcntl(ends[0], F_SETFL, O_NONBLOCK) == 0;
   }
 };
@@ -46,15 +46,6 @@ std::vector<char*> pointers_to(Strings& texts) {
   return pointers;
 }
 
-Strings child_variables(Variables variables) {
-  variables["ORT_DISABLE_TELEMETRY"] = "1";
-  Strings entries;
-  for (const auto& [name, value] : variables) {
-    if (!name.starts_with("ORTVET_")) entries.push_back(fmt::format("{}={}", name, value));
-  }
-  return entries;
-}
-
 /// Reads once, keeping the end of the stream. Returns how much came.
 std::size_t drain(Descriptor& stream, std::string& kept) {
   if (!stream) return 0;
@@ -64,8 +55,7 @@ std::size_t drain(Descriptor& stream, std::string& kept) {
     if (got == 0 || (errno != EAGAIN && errno != EINTR)) stream.close();
     return 0;
   }
-  if (kept.size() > kKeptOutput) kept.erase(0, kKeptOutput / 2);
-  kept.append(block.data(), static_cast<std::size_t>(got));
+  keep_output(kept, {block.data(), static_cast<std::size_t>(got)});
   return static_cast<std::size_t>(got);
 }
 
@@ -106,21 +96,9 @@ std::string Outcome::signal_name() const {
   return found == kNames.end() ? fmt::format("signal {}", code) : found->second;
 }
 
-std::string Outcome::describe() const {
-  switch (end) {
-    case End::exited:
-      return fmt::format("exited with status {}", code);
-    case End::signalled:
-      return fmt::format("was killed by {} ({})", signal_name(), strsignal(code));
-    case End::timed_out:
-      return "did not finish in time";
-    case End::flooded:
-      break;
-  }
-  return fmt::format("printed more than {} MiB", kOutputCap / kMiB);
-}
+std::string Outcome::signal_meaning() const { return strsignal(code); }
 
-Result<Outcome> run_process(const Command& command) {
+Result<Outcome> run_child(const Command& command) {
   Channel in;
   Channel out;
   Channel err;

@@ -11,7 +11,7 @@
 
 namespace ortvet {
 
-/// TMPDIR, or /tmp.
+/// TMPDIR or /tmp; on Windows, TMP or TEMP.
 std::string temporary_folder(const Variables& variables);
 
 /// For a child to write files in. Subfolders are not expected, and not entered.
@@ -19,6 +19,8 @@ class ScratchFolder {
  public:
   static Result<ScratchFolder> make(const Variables& variables, const std::optional<User>& owner);
   std::string path() const { return path_ ? *path_ : ""; }
+  /// Writes a program that any child may run, and gives its path. Only for a folder that has no other owner.
+  Result<std::string> add_program(const std::string& name, std::string_view image) const;
 
  private:
   std::shared_ptr<const std::string> path_;

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <utility>
 
 #include "platform/files.h"
@@ -33,20 +32,20 @@ Result<ScratchFolder> ScratchFolder::make(const Variables& variables, const std:
   return folder;
 }
 
+Result<std::string> ScratchFolder::add_program(const std::string& name, std::string_view image) const {
+  constexpr mode_t kForAllToRun = 0755;
+  const std::string program = path_in(path(), name);
+  ORTVET_TRY(write_private_file(program, image));
+  if (chmod(program.c_str(), kForAllToRun) != 0 || chmod(path().c_str(), kForAllToRun) != 0)
+    return system_error("cannot write " + program);
+  return program;
+}
+
 Result<Descriptor> anonymous_file(const std::string& folder) {
   std::string path = folder + "/ortvet-XXXXXX";
   Descriptor file(mkostemp(path.data(), O_CLOEXEC));
   if (!file || unlink(path.c_str()) != 0) return system_error("cannot write in " + folder);
   return file;
-}
-
-Result<> write_all(const Descriptor& file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return system_error("cannot write a temporary file");
-    bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-  }
-  return {};
 }
 
 Result<MappedFile> MappedFile::of(const Descriptor& file) {
@@ -65,23 +64,6 @@ Result<MappedFile> MappedFile::of(const Descriptor& file) {
                    [start, size](const char* /*bytes*/) { munmap(start, size); }};
   mapped.size_ = size;
   return mapped;
-}
-
-Result<MappedFile> MappedFile::open(const std::string& path, const std::string& spool_folder,
-                                    std::int64_t spool_limit) {
-  const Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                    : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) return system_error("cannot read " + path);
-  if (path != "-" && is_file(path)) return of(file);
-  const auto spool = anonymous_file(spool_folder);
-  ORTVET_TRY(spool);
-  std::string block(kMiB, '\0');
-  for (ssize_t got = 1; got != 0 && spool_limit > 0; spool_limit -= std::max<ssize_t>(got, 0)) {
-    got = read(file.get(), block.data(), block.size());
-    if (got < 0 && errno != EINTR) return system_error("cannot read " + path);
-    if (got > 0) ORTVET_TRY(write_all(*spool, {block.data(), static_cast<std::size_t>(got)}));
-  }
-  return of(*spool);
 }
 
 }  // namespace ortvet

@@ -28,6 +28,11 @@ class SharedLibrary {
   Result<> state_;
 };
 
+/// Stands in for one where a build has the library linked in.
+struct BuiltInLibrary {
+  static Result<> state() { return {}; }
+};
+
 }  // namespace ortvet
 
 /// Declares a member that is the library's function of that name. A member `library` must come first.

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "ortvet/result.h"
+
 namespace ortvet {
 
 /// Holds SIGTERM and SIGINT back for `wait_for_stop_signal`. Call it before any thread is started.
@@ -12,5 +14,12 @@ std::string wait_for_stop_signal();
 
 /// Wakes `wait_for_stop_signal`, from any thread.
 void raise_stop_signal();
+
+/// For a process that Windows' service manager started: reports that it runs, takes a request to stop as a
+/// stop signal, and sends standard output and error to a file.
+Result<> join_service_manager(const std::string& log);
+
+/// Tells the service manager, if it was joined, how we end.
+void leave_service_manager(int status);
 
 }  // namespace ortvet

@@ -31,4 +31,10 @@ std::string wait_for_stop_signal() {
 
 void raise_stop_signal() { kill(getpid(), SIGTERM); }
 
+Result<> join_service_manager(const std::string& /*log*/) {
+  return fail("--service is for Windows; systemd and launchd run ortvet without it");
+}
+
+void leave_service_manager(int /*status*/) {}
+
 }  // namespace ortvet

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -57,18 +57,21 @@ void keep_only(std::array<int, 4> descriptors) {
   const rlimit no_core_file{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
   const User* user = launch.user;
-  if (user != nullptr && (setgroups(user->groups.size(), user->groups.data()) != 0 ||
-                          setgid(user->gid) != 0 || setuid(user->uid) != 0)) {
+  if (user != nullptr &&
+      (setgroups(static_cast<unsigned short>(user->groups.size()), user->groups.data()) != 0 ||
+       setgid(user->gid) != 0 || setuid(user->uid) != 0)) {
     give_up(Ending::Kind::user_failed);
   }
   if (chdir(launch.cwd) != 0) give_up(Ending::Kind::cwd_failed);
-  if (launch.image.empty()) {
-    execve(launch.arguments[0], launch.arguments, launch.variables);
-  } else {
-    const auto image = static_cast<int>(syscall(SYS_memfd_create, launch.arguments[0], MFD_CLOEXEC));
+  if (launch.image.empty()) execve(launch.arguments[0], launch.arguments, launch.variables);
+#ifdef SYS_memfd_create
+  if (!launch.image.empty()) {
+    // It stays open, as an emulator such as qemu opens it again by its number.
+    const auto image = static_cast<int>(syscall(SYS_memfd_create, launch.arguments[0], 0));
     if (image >= 0 && write(image, launch.image.data(), launch.image.size()) == std::ssize(launch.image))
       fexecve(image, launch.arguments, launch.variables);
   }
+#endif
   give_up(Ending::Kind::exec_failed);
 }
 
@@ -95,10 +98,12 @@ pid_t parent_pid(int proc, const char* name) {
 /// Kills our own children, found by their parent id. They are not yet reaped, so their ids cannot be reused.
 void kill_adopted() {
   const int proc = open("/proc", O_RDONLY | O_DIRECTORY);
-  alignas(dirent64) std::array<char, 8192> entries{};
+  // With 64-bit file offsets, the C library's dirent is the kernel's.
+  static_assert(sizeof(dirent::d_ino) == 8 && sizeof(dirent::d_off) == 8);
+  alignas(dirent) std::array<char, 8192> entries{};
   for (long got = 0; (got = syscall(SYS_getdents64, proc, entries.data(), entries.size())) > 0;) {
     for (std::size_t at = 0; std::cmp_less(at, got);) {
-      const auto* entry = reinterpret_cast<const dirent64*>(&entries[at]);
+      const auto* entry = reinterpret_cast<const dirent*>(&entries[at]);
       const pid_t pid = leading_number(entry->d_name);
       if (pid > 0 && parent_pid(proc, entry->d_name) == getpid()) kill(pid, SIGKILL);
       at += entry->d_reclen;

@@ -1,7 +1,8 @@
 // Decides whether code that ortvet merely came across may be run, and as whom.
 //
 // It may if nobody but root and one user can change it, and that user is us or we are root. Then running it
-// as that user gives nobody a right that they did not have.
+// as that user gives nobody a right that they did not have. On Windows, which cannot switch users, nobody
+// but us, the system and administrators may be able to change it.
 #pragma once
 
 #include <optional>

@@ -1,6 +1,8 @@
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
 #include <cerrno>
 #include <filesystem>
@@ -15,8 +17,12 @@ constexpr int kMaxLinks = 40;
 constexpr std::size_t kMaxEntries = 1'000'000;
 
 /// With an access list, the group's mode bits stand for every user and group that the list names.
-bool has_access_list(const std::string& path) {
+bool has_access_list([[maybe_unused]] const std::string& path) {
+#ifdef __linux__
   return getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
+#else
+  return false;
+#endif
 }
 
 }  // namespace

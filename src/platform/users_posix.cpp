@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ortvet/strings.h"
+#include "platform/os.h"
 #include "platform/users.h"
 
 namespace ortvet {
@@ -38,10 +39,11 @@ std::optional<User> find_user(const std::string& name) {
   auto user = number && std::in_range<unsigned>(*number) ? user_by_id(static_cast<unsigned>(*number))
                                                          : look_up(name.c_str(), getpwnam_r);
   if (!user) return std::nullopt;
+  using Group = std::conditional_t<kMacos, int, gid_t>;
   int count = 1024;
-  user->groups.resize(static_cast<std::size_t>(count));
-  const bool listed = getgrouplist(user->name.c_str(), user->gid, user->groups.data(), &count) >= 0;
-  user->groups.resize(listed ? static_cast<std::size_t>(count) : 0);
+  std::vector<Group> groups(static_cast<std::size_t>(count));
+  if (getgrouplist(user->name.c_str(), static_cast<Group>(user->gid), groups.data(), &count) >= 0)
+    user->groups.assign(groups.begin(), groups.begin() + count);
   return user;
 }
 

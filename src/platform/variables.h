@@ -4,14 +4,19 @@
 #include <optional>
 #include <string>
 
-#include "ortvet/strings.h"
+#include "ortvet/paths.h"
+#include "platform/os.h"
 
 namespace ortvet {
 
 /// Environment variables. They are read once and passed down, so that tests and contexts can supply others.
 using Variables = std::map<std::string, std::string>;
 
+/// On Windows, which ignores their case, the names are in capitals.
 Variables own_variables();
+
+/// The words after the program's name, given what `main` got. Windows has them in full only elsewhere.
+Strings own_arguments(int count, char** words);
 
 /// Empty when it is not set.
 std::string variable(const Variables& variables, const std::string& name);
@@ -20,9 +25,18 @@ std::string variable(const Variables& variables, const std::string& name);
 /// code.
 Strings path_folders(const Variables& variables);
 
+/// On Windows, the name need not end in ".exe".
 std::optional<std::string> find_on_path(const std::string& name, const Variables& variables);
+
+/// HOME, or on Windows USERPROFILE. Empty if that is not set.
+std::string home_folder(const Variables& variables);
 
 /// The folder that an XDG variable names, or its default below the home folder. Empty with neither.
 std::string xdg_folder(const Variables& variables, const std::string& name, const std::string& below_home);
+
+/// Where ortvet.toml may be: the user's place, then the machine's.
+Strings settings_folders(const Variables& variables);
+/// The folder that holds this user's state folders.
+std::string state_parent(const Variables& variables);
 
 }  // namespace ortvet

@@ -1,7 +1,10 @@
 #include <unistd.h>
 
-#include "platform/files.h"
 #include "platform/variables.h"
+
+#ifdef __APPLE__
+extern char** environ;
+#endif
 
 namespace ortvet {
 
@@ -16,30 +19,16 @@ Variables own_variables() {
   return variables;
 }
 
-std::string variable(const Variables& variables, const std::string& name) {
-  const auto found = variables.find(name);
-  return found == variables.end() ? "" : found->second;
+Strings own_arguments(int count, char** words) { return {words + std::min(count, 1), words + count}; }
+
+Strings settings_folders(const Variables& variables) {
+  const std::string own = xdg_folder(variables, "XDG_CONFIG_HOME", ".config");
+  return own.empty() ? Strings{"/etc/ortvet"} : Strings{own + "/ortvet", "/etc/ortvet"};
 }
 
-Strings path_folders(const Variables& variables) {
-  Strings folders;
-  for (const std::string& folder : split(variable(variables, "PATH"), ":")) {
-    if (folder.starts_with('/')) add_once(folders, absolute_path(folder, "/"));
-  }
-  return folders;
-}
-
-std::optional<std::string> find_on_path(const std::string& name, const Variables& variables) {
-  for (const std::string& folder : path_folders(variables)) {
-    if (std::string path = absolute_path(name, folder); is_executable(path)) return path;
-  }
-  return std::nullopt;
-}
-
-std::string xdg_folder(const Variables& variables, const std::string& name, const std::string& below_home) {
-  if (std::string folder = variable(variables, name); folder.starts_with('/')) return folder;
-  const std::string home = variable(variables, "HOME");
-  return home.empty() ? "" : absolute_path(below_home, home);
+std::string state_parent(const Variables& variables) {
+  const std::string folder = xdg_folder(variables, "XDG_STATE_HOME", ".local/state");
+  return folder.empty() ? "/var/lib" : folder;
 }
 
 }  // namespace ortvet

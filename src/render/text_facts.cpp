@@ -79,13 +79,14 @@ class FactWriter {
     if (const auto& library = environment.library) {
       const std::string picked =
           library->loader_picks == environment.path ? "this file" : library->loader_picks.value_or("nothing");
-      fact("loader",
-           fmt::format("a program that asks for {}, and has no RPATH, gets {}", library->soname, picked));
+      fact("loader", fmt::format("a program that asks for {}, and has no {}, gets {}", library->soname,
+                                 report_.host.system.is_windows() ? "copy beside it" : "RPATH", picked));
     }
     if (const auto& runtime = environment.runtime) {
       fact("runtime",
            listed({runtime->title(), limits_text("reads up to", runtime->max_ir_version, runtime->max_opset),
                    runtime->training == true ? "training" : "", runtime->dlpack == true ? "DLPack" : ""}));
+      if (const auto& taken = runtime->vc_runtime) fact("c++ runtime", listed({taken->version, taken->path}));
     }
     if (const auto& onnx = environment.onnx)
       fact("onnx", listed({onnx->version, limits_text("writes", onnx->ir_version, onnx->opset)}));
@@ -125,10 +126,23 @@ class FactWriter {
     if (const auto& board = system.board)
       fact("board", listed({board->model, board->jetpack ? "JetPack " + *board->jetpack : "",
                             board->l4t ? "L4T " + *board->l4t : ""}));
-    fact("system", listed({system.distribution, listed({system.libc, system.libc_version}, " "),
-                           system.kernel.empty() ? "" : "kernel " + system.kernel,
-                           system.container ? "in " + *system.container : "",
-                           system.wsl ? fmt::format("WSL {}", *system.wsl) : ""}));
+    fact("system",
+         listed({system.distribution, listed({system.libc, system.libc_version}, " "),
+                 system.kernel.empty() ? "" : "kernel " + system.kernel,
+                 system.container ? "in " + *system.container : "",
+                 system.wsl ? fmt::format("WSL {}", *system.wsl) : "",
+                 system.userland ? fmt::format("32-bit ({}) on a 64-bit kernel", *system.userland) : ""}));
+    if (const auto& windows = system.windows)
+      fact("",
+           listed({windows->long_paths ? (*windows->long_paths ? "long paths on" : "long paths off") : "",
+                   windows->temporary_folder_length
+                       ? fmt::format("a temporary folder of {} characters", *windows->temporary_folder_length)
+                       : "",
+                   windows->own_runtime ? fmt::format("onnxruntime.dll {} in System32", *windows->own_runtime)
+                                        : ""}));
+    if (const auto& own = system.ortvet_architecture; own && own != system.userland)
+      fact("",
+           fmt::format("this ortvet is for {}{}", *own, system.os == "linux" ? "" : ", and runs emulated"));
     const auto memory = system.memory_limit_bytes ? system.memory_limit_bytes : system.memory_bytes;
     fact("cpu", listed({host.cpu.name, host.cpu.architecture, cores_text(host.cpu),
                         memory ? gibibytes(*memory) : ""}));
@@ -137,7 +151,8 @@ class FactWriter {
     write_devices(host.devices);
     Strings tools;
     for (const Tool& tool : host.toolchains) {
-      if (tool.version && !tool.selected_by.empty()) add_once(tools, tool.name + " " + *tool.version);
+      if (tool.version && (!tool.selected_by.empty() || tool.name == "visual-studio"))
+        add_once(tools, tool.name + " " + *tool.version);
     }
     fact("tools", listed(tools));
     Strings sdks;
@@ -162,6 +177,13 @@ class FactWriter {
       if (device.vendor != "nvidia" || !devices.nvidia)
         names.push_back(
             fmt::format("{} {} ({})", device.vendor, device.id, device.kernel_driver.value_or("no driver")));
+    }
+    for (const Adapter& adapter : devices.adapters()) {
+      if (adapter.vendor != "nvidia" || !devices.nvidia)
+        names.push_back(fmt::format(
+            "{} ({})", adapter.name,
+            listed({adapter.directx12 ? (*adapter.directx12 ? "DirectX 12" : "no DirectX 12") : "NPU",
+                    adapter.driver_version.empty() ? "" : "driver " + adapter.driver_version})));
     }
     fact("devices", listed(names, "; "));
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "platform/os.h"
 #include "platform/shared_library.h"
 #include "store/database.h"
 
@@ -10,7 +11,7 @@ namespace ortvet {
 namespace {
 
 struct Libpq {
-  SharedLibrary library{{"libpq.so.5", "libpq.5.dylib"}};
+  SharedLibrary library{{kWindows ? "libpq.dll" : kMacos ? "libpq.5.dylib" : "libpq.so.5"}};
   ORTVET_IMPORT(PQconnectdbParams);
   ORTVET_IMPORT(PQfinish);
   ORTVET_IMPORT(PQstatus);
@@ -138,7 +139,8 @@ class Postgres : public Database {
 
 Result<std::unique_ptr<Database>> open_postgres(const std::string& url) {
   if (const auto& loaded = pq().library.state(); !loaded)
-    return fail("{}; on Debian, install libpq5", loaded.error().message);
+    return fail("{}; {}", loaded.error().message,
+                kWindows ? "put PostgreSQL's bin folder on PATH" : "on Debian, install libpq5");
   // libpq's own message would quote the password.
   PQconninfoOption* options = pq().PQconninfoParse(url.c_str(), nullptr);
   if (options == nullptr) return fail("that is not a URL such as postgresql://USER:PASSWORD@HOST:5432/NAME");

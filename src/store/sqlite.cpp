@@ -5,6 +5,7 @@
 #include <limits>
 #include <unordered_map>
 
+#include "platform/files.h"
 #include "store/database.h"
 
 namespace ortvet {
@@ -81,7 +82,7 @@ class Sqlite : public Database {
 
 Result<std::unique_ptr<Database>> open_sqlite(const std::string& path) {
   sqlite3* connection = nullptr;
-  const int code = sqlite3_open_v2(path.c_str(), &connection,
+  const int code = sqlite3_open_v2(path_for_libraries(path).c_str(), &connection,
                                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   auto database = std::make_unique<Sqlite>(connection);
   if (code != SQLITE_OK) return database->error();

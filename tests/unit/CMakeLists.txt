@@ -1,4 +1,3 @@
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
@@ -7,7 +6,7 @@ target_link_libraries(unit_tests PRIVATE ortvet_http GTest::gmock GTest::gtest_m
 # Optimising the tests themselves takes longer than running them.
 target_compile_options(unit_tests PRIVATE -O0)
 ortvet_warnings(unit_tests)
-gtest_discover_tests(unit_tests)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
 # tests/e2e/test_packaging.py puts the same questions to this and to Python's `packaging`.
 add_executable(packaging_driver packaging_driver.cpp)

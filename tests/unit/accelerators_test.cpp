@@ -116,6 +116,7 @@ TEST(Accelerators, AMissingCpuKernelIsUnknownWhereAGpuWorks) {
 }
 
 TEST(Devices, AreReadFromSysfsAndDev) {
+  if (!kLinux) GTEST_SKIP() << "only Linux has them";
   const Tree tree;
   for (const auto& [address, kind] : {std::pair("1", "0x030000"), std::pair("2", "0x040300")}) {
     const std::string folder = fmt::format("/sys/bus/pci/devices/{}/", address);

@@ -9,17 +9,12 @@
 namespace ortvet {
 namespace {
 
-ReadAt reader_of(std::string_view bytes) {
-  return [bytes](std::uint64_t offset, std::size_t size) {
-    return std::string(offset < bytes.size() ? bytes.substr(offset, size) : "");
-  };
-}
-
 Model model_of(std::string_view bytes) {
   return read_model(bytes, [](OperatorUse& use) { built_in().operators().infer_outputs(use); });
 }
 
 TEST(Elf, ReadsThisProgram) {
+  if (!kLinux) GTEST_SKIP() << "it reads the files of Linux";
   const Elf elf = *read_elf(random_access("/proc/self/exe"));
   EXPECT_THAT(elf.needed, Contains("libc.so.6"));
   EXPECT_THAT(elf.versions_needed.at("libc.so.6"), Contains(testing::StartsWith("GLIBC_2.")));
@@ -30,6 +25,7 @@ TEST(Elf, ReadsThisProgram) {
 }
 
 TEST(Elf, IsRefusedWhenCutAndSurvivesAnySpoiltByte) {
+  if (!kLinux) GTEST_SKIP() << "it reads the files of Linux";
   std::string bytes = *read_head("/bin/true");
   for (std::size_t size = 0; size < 4096; ++size)
     EXPECT_FALSE(read_elf(reader_of(std::string_view(bytes).substr(0, size)))) << size;
@@ -42,6 +38,7 @@ TEST(Elf, IsRefusedWhenCutAndSurvivesAnySpoiltByte) {
 }
 
 TEST(LoaderCache, ListsLibcAndSurvivesTruncation) {
+  if (!kLinux) GTEST_SKIP() << "it reads the files of Linux";
   const std::string bytes = *read_head("/etc/ld.so.cache", 16 * kMiB);
   EXPECT_TRUE(parse_loader_cache(bytes).contains("libc.so.6"));
   for (std::size_t size = 0; size < 256; ++size)

@@ -19,7 +19,7 @@ TEST(Version, RefusesWhatIsNoVersion) {
 }
 
 TEST(Strings, ForeignTextCannotSteerATerminal) {
-  EXPECT_THAT(printable("a\x1b[2Jb\r\n\xc2\x9b\xff"), Not(testing::ContainsRegex("[\x1b\r\n]")));
+  EXPECT_EQ(printable("a\x1b[2Jb\r\n\xc2\x9b\xff").find_first_of("\x1b\r\n"), std::string::npos);
   EXPECT_THAT(printable("\xc2\x9b"), Not(HasSubstr("\xc2\x9b")));
   EXPECT_EQ(printable("envé 環境"), "envé 環境");
 }

@@ -1,10 +1,13 @@
 // The trees and registers here are constructed from the kernel's and the vendors' documentation.
 #include "probes/cgroup.h"
 #include "probes/child_failure.h"
+#include "probes/cpu.h"
 #include "probes/cpu_features.h"
+#include "probes/devices.h"
 #include "probes/fingerprint.h"
 #include "probes/system.h"
 #include "probes/toolchains.h"
+#include "probes/visual_studio.h"
 #include "support.h"
 
 namespace ortvet {
@@ -26,6 +29,56 @@ TEST(CpuFeatures, ACortexA76HasDotProductsAndAnA53HasNot) {
   EXPECT_TRUE(aarch64_features(0x119FFF, 0).at("fp16"));
   EXPECT_TRUE(aarch64_features(0x8FF, 0).at("neon"));
   EXPECT_FALSE(aarch64_features(0x8FF, 0).at("dotprod"));
+}
+
+TEST(CpuFeatures, AreReadFromArmsIdRegisters) {
+  const Features features = arm_register_features(1ULL << 20U, 1ULL << 44U, 1ULL << 52U);
+  EXPECT_EQ(features, (Features{{"fp16", true}, {"dotprod", true}, {"i8mm", true}, {"bf16", false}}));
+  // All ones there means no vector unit at all.
+  EXPECT_FALSE(arm_register_features(0xFULL << 20U, 0, 0).at("fp16"));
+}
+
+TEST(CpuName, IsMadeFromThePartNumbersOfArmsOwnCores) {
+  EXPECT_EQ(arm_core_names(
+                "CPU implementer\t: 0x41\nCPU part\t: 0xd05\n\nCPU implementer\t: 0x41\nCPU part\t: 0xd0b\n"),
+            "Cortex-A55 and Cortex-A76");
+  EXPECT_EQ(arm_core_names("CPU implementer\t: 0x51\nCPU part\t: 0xd05\n"), "");
+}
+
+TEST(Adapters, GetTheirVendorFromEachWayThatWindowsSpellsAnId) {
+  const auto named = [](const std::string& id) {
+    Adapter adapter{.id = id};
+    name_vendor(adapter, built_in().accelerators);
+    return adapter.vendor + " " + adapter.id;
+  };
+  EXPECT_EQ(named("10de:2330"), "nvidia 10de:2330");
+  EXPECT_EQ(named("4d4f4351:36334330"), "qualcomm qcom:36334330");
+  EXPECT_EQ(named(R"(ACPI\QCOM0D0A)"), "qualcomm qcom:0d0a");
+  EXPECT_EQ(named(R"(ACPI\VEN_QCOM&DEV_0D0A&SUBSYS_CRD08380)"), "qualcomm qcom:0d0a");
+  EXPECT_EQ(named(R"(PCI\VEN_8086&DEV_7D1D&REV_04)"), "intel 8086:7d1d");
+  EXPECT_EQ(named(""), " ");
+}
+
+TEST(VisualStudio, ListsTheToolsetsThatCompileForThisMachine) {
+  const Tree tree;
+  tree.write("/VC/Auxiliary/Build/Microsoft.VCToolsVersion.default.txt", "14.44.35207\r\n");
+  tree.write("/VC/Tools/MSVC/14.38.33130/bin/Hostx64/x64/cl.exe");
+  tree.write("/VC/Tools/MSVC/14.44.35207/bin/Hostx64/x64/cl.exe");
+  const auto tools = read_visual_studio(tree.root(), "17.14.1", "x64");
+  ASSERT_EQ(tools.size(), 3);
+  EXPECT_THAT(tools[1].selected_by, IsEmpty());
+  EXPECT_EQ(tools[2].version, "14.44.35207");
+  EXPECT_THAT(tools[2].selected_by, ElementsAre("Visual Studio 17"));
+  EXPECT_EQ(read_visual_studio(tree.root(), "17.14.1", "arm64").size(), 1);
+}
+
+TEST(ChildOutput, ThatShowsOurSandboxIsInconclusive) {
+  Failure denied{"exception", "OSError", "[Errno 30] Read-only file system: '/srv/cache'"};
+  Failure own{"exception", "ImportError", "no module"};
+  excuse_sandbox(denied);
+  excuse_sandbox(own);
+  EXPECT_TRUE(denied.inconclusive());
+  EXPECT_FALSE(own.inconclusive());
 }
 
 TEST(CpuFeatures, KnowledgeNamesEachOne) {
@@ -56,7 +109,7 @@ TEST(System, AJetsonTellsItsJetPack) {
   const Tree tree;
   tree.write("/proc/device-tree/model", std::string("NVIDIA Jetson AGX Orin") + '\0');
   tree.write("/etc/nv_tegra_release", "# R35 (release), REVISION: 3.1, GCID: 1, BOARD: t186ref");
-  const Board board = probe_system({tree.root()}, built_in().boards).board.value();
+  const Board board = read_linux_system({tree.root()}, built_in().boards, "aarch64").board.value();
   EXPECT_THAT((Strings{board.family, board.model, board.l4t.value(), board.jetpack.value()}),
               ElementsAre("jetson", "NVIDIA Jetson AGX Orin", "35.3.1", "5.1.1"));
 }
@@ -66,7 +119,7 @@ TEST(System, TellsAPiAContainerAndWsl) {
   tree.write("/proc/device-tree/model", "Raspberry Pi 5 Model B Rev 1.0");
   tree.write("/proc/sys/kernel/osrelease", "5.15.90.1-microsoft-standard-WSL2");
   tree.write("/run/.containerenv");
-  const System system = probe_system({tree.root()}, built_in().boards);
+  const System system = read_linux_system({tree.root()}, built_in().boards, "aarch64");
   EXPECT_EQ(system.board.value().family, "raspberry-pi");
   EXPECT_EQ(system.wsl, 2);
   EXPECT_EQ(system.container, "podman");

@@ -72,7 +72,7 @@ TEST(Planner, FollowsTheCudaThatTorchBrings) {
   machine.install("torch", "2.6.0", {"nvidia-cudnn-cu12==9.1.0.70; platform_system == 'Linux'"});
   machine.install("nvidia-cudnn-cu12", "9.1.0.70");
   EXPECT_THAT(machine.commands()[1], HasSubstr("onnxruntime-gpu==1.26.0 nvidia-cuda-runtime-cu12"));
-  EXPECT_THAT(machine.commands()[1], Not(testing::ContainsRegex("cudnn|torch")));
+  EXPECT_THAT(machine.commands()[1], Not(testing::AnyOf(HasSubstr("cudnn"), HasSubstr("torch"))));
   EXPECT_THAT(machine.commands()[2], HasSubstr("/nvidia/cudnn/lib"));
 }
 
@@ -138,7 +138,8 @@ TEST(Planner, ASnapshotCannotPutItsOwnPackagesIntoACommand) {
   machine.fail_import("No module named 'typosquat'");
   for (const Finding& finding : machine.report().findings) {
     for (const Fix& fix : finding.fixes)
-      EXPECT_THAT(join(fix.commands, " "), Not(testing::ContainsRegex("evil|worse|reboot|typosquat")));
+      EXPECT_THAT(join(fix.commands, " "), Not(testing::AnyOf(HasSubstr("evil"), HasSubstr("worse"),
+                                                              HasSubstr("reboot"), HasSubstr("typosquat"))));
   }
   EXPECT_THAT(machine.ids(), ElementsAre("ort.conflicting-packages"));
 }

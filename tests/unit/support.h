@@ -3,11 +3,13 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <filesystem>
-#include <fstream>
 
+#include "formats/bytes.h"
 #include "knowledge/knowledge.h"
+#include "platform/files.h"
+#include "platform/machine.h"
+#include "platform/scratch.h"
 
 namespace ortvet {
 
@@ -22,11 +24,17 @@ inline const Knowledge& built_in() {
   return kKnowledge;
 }
 
+inline ReadAt reader_of(std::string_view bytes) {
+  return [bytes](std::uint64_t offset, std::size_t size) {
+    return std::string(offset < bytes.size() ? bytes.substr(offset, size) : "");
+  };
+}
+
 /// A real temporary folder.
 class Tree {
  public:
-  Tree() : root_((std::filesystem::temp_directory_path() / "ortvet-XXXXXX").string()) {
-    EXPECT_NE(mkdtemp(root_.data()), nullptr);
+  Tree() : root_(path_in(temporary_folder(own_variables()), "ortvet-" + *random_hex(6))) {
+    EXPECT_TRUE(make_private_folder(root_));
   }
   Tree(const Tree&) = delete;
   Tree& operator=(const Tree&) = delete;
@@ -38,10 +46,10 @@ class Tree {
   const std::string& root() const { return root_; }
 
   std::string write(const std::string& path, const std::string& content = "") const {
-    const std::filesystem::path file = root_ + path;
-    std::filesystem::create_directories(file.parent_path());
-    std::ofstream(file) << content;
-    return file.string();
+    std::string file = absolute_path(root_ + path, "");
+    EXPECT_TRUE(make_private_folder(parent_of(file)));
+    EXPECT_TRUE(write_private_file(file, content));
+    return file;
   }
 
  private:

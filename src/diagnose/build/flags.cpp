@@ -195,7 +195,7 @@ void check_missing_flags(Build& build) {
                    "it makes neither a wheel nor, with --build_shared_lib, a library");
   }
   if ((subject.environment.context.user == "root" || build.command().sudo) &&
-      subject.facts.system.os != "windows" && lacks("--allow_running_as_root"))
+      !subject.facts.system.is_windows() && lacks("--allow_running_as_root"))
     report_missing(build, Severity::error, {"--allow_running_as_root"}, "this build runs as root",
                    "build.py would stop at once");
   if (!build.command().program.empty() && build.command().program.back().ends_with(".py") &&

@@ -75,7 +75,7 @@ void check_disk(Build& build) {
   const Disk* here = find_by(subject.readings.disks, &Disk::path, subject.environment.context.cwd);
   const auto& checkout = build.checkout();
   const bool builds_here =
-      !build.command().value("--build_dir").starts_with('/') && build.command().folder.empty();
+      !is_absolute(build.command().value("--build_dir")) && build.command().folder.empty();
   const std::int64_t free = checkout                         ? checkout->free_bytes.value_or(-1)
                             : here != nullptr && builds_here ? here->free_bytes
                                                              : -1;

@@ -16,6 +16,13 @@ void check_flag_conflicts(Build& build);
 void check_sdks(Build& build);
 void check_cuda_toolkit(Build& build);
 
+/// The command tells nvcc to take any compiler.
+bool overrides_nvcc(const Build& build);
+
+// visual_studio.cpp
+void check_visual_studio(Build& build);
+void check_toolset_for_nvcc(Build& build, const Sdk& toolkit);
+
 // tools.cpp
 void check_compiler(Build& build);
 void check_cmake(Build& build);

@@ -80,13 +80,8 @@ void check_toolkit_version(Build& build, const std::string& version) {
 }
 
 void check_host_compiler(Build& build, const Sdk& toolkit) {
-  const BuildCommand& command = build.command();
   const Tool* compiler = build.tool(build.named_tool("c++ for nvcc").empty() ? "c++" : "c++ for nvcc");
-  const auto flags = command.variables.find("NVCC_APPEND_FLAGS");
-  const bool overridden = contains(command.define("CMAKE_CUDA_FLAGS").value_or("") +
-                                       (flags == command.variables.end() ? "" : flags->second),
-                                   "allow-unsupported-compiler");
-  if (compiler == nullptr || !compiler->version || overridden) return;
+  if (compiler == nullptr || !compiler->version || overrides_nvcc(build)) return;
   const std::string family = compiler->name.starts_with("clang") ? "clang" : "gcc";
   const auto newest = toolkit.newest_compilers.find(family);
   if (newest == toolkit.newest_compilers.end() ||
@@ -155,6 +150,14 @@ void check_architectures(Build& build, const std::string& toolkit) {
 
 }  // namespace
 
+bool overrides_nvcc(const Build& build) {
+  const BuildCommand& command = build.command();
+  const auto flags = command.variables.find("NVCC_APPEND_FLAGS");
+  return contains(command.define("CMAKE_CUDA_FLAGS").value_or("") +
+                      (flags == command.variables.end() ? "" : flags->second),
+                  "allow-unsupported-compiler");
+}
+
 void check_sdks(Build& build) {
   for (const SdkKind& kind : build.table().sdk) {
     if (build.has(kind.flag) && kind.not_on != build.subject().facts.system.os) check_sdk(build, kind);
@@ -166,7 +169,9 @@ void check_sdks(Build& build) {
 void check_cuda_toolkit(Build& build) {
   const Sdk* toolkit = build.has("--use_cuda") ? build.sdk("cuda") : nullptr;
   if (toolkit == nullptr || !toolkit->version) return;
-  if (!build.is_cross()) check_host_compiler(build, *toolkit);
+  if (!build.is_cross())
+    (build.subject().facts.system.is_windows() ? check_toolset_for_nvcc : check_host_compiler)(build,
+                                                                                               *toolkit);
   check_architectures(build, toolkit->version.value_or(""));
 }
 

@@ -141,7 +141,7 @@ std::vector<ToolNeed> needs_of_tool(const Build& build, const std::string& tool)
     needs.push_back({.tool = tool, .needs = ">=" + checkout->floors.at(tool)});
   for (const ToolNeed& need : build.table().need) {
     const bool holds = need.tool == tool && build.is_release(need.versions) && !(need.stated && stated) &&
-                       (need.on.empty() || need.on == build.subject().facts.cpu.architecture) &&
+                       (need.on.empty() || need.on == build.subject().facts.system_architecture()) &&
                        (need.with.empty() || build.has(need.with));
     if (holds && (need.gcc.empty() || satisfies(version_of(build.tool("cc")), need.gcc)))
       needs.push_back(need);
@@ -180,10 +180,8 @@ std::optional<Remedy> another_gcc(const Build& build) {
 
 void check_compiler(Build& build) {
   if (build.is_cross()) return;
-  if (build.subject().facts.system.os == "windows") {
-    if (build.tool("cl") == nullptr)
-      build.report_unknown("Visual Studio was not checked", "it is not among the recorded facts",
-                           "Make sure that Visual Studio 2022 is installed, with its C++ tools.");
+  if (build.subject().facts.system.is_windows()) {
+    check_visual_studio(build);
     return;
   }
   const Tool* cxx = find_tool(build, "c++", "a C++ compiler", from_the_system(build, "Install one.", "g++"));
@@ -217,7 +215,7 @@ void check_cmake(Build& build) {
   const std::string generator = build.command().value("--cmake_generator");
   if (generator == "Ninja") {
     find_tool(build, "ninja", "Ninja", own_tools(build, "Install it", {"ninja"}));
-  } else if (build.subject().facts.system.os != "windows" &&
+  } else if (!build.subject().facts.system.is_windows() &&
              (generator.empty() || generator == "Unix Makefiles")) {
     find_tool(build, "make", "make", from_the_system(build, "Install it.", "make"));
   }
@@ -246,7 +244,7 @@ void check_build_python(Build& build) {
                   from_the_system(build, "Install them.",
                                   fmt::format("python{}-dev", version_or_zero(python.version).series())));
   // On Windows, build.py installs these itself.
-  if (build.subject().facts.system.os == "windows") return;
+  if (build.subject().facts.system.is_windows()) return;
   Strings lacking =
       build.has("--build_wheel") ? Strings{"numpy", "packaging", "setuptools"} : Strings{"numpy"};
   const Package* setuptools = environment.package("setuptools");

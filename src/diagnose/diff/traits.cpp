@@ -41,6 +41,11 @@ void add_system_traits(const System& system, TraitList& list) {
   list.add_known({"system", "memory limit", rough_gibibytes(system.memory_limit_bytes)});
   list.add_known({"system", "container", system.container.value_or(""), "container"});
   list.add_known({"system", "WSL", number_text(system.wsl), "wsl"});
+  list.add_known({"system", "32-bit system", system.userland.value_or(""), system.userland.value_or("")});
+  if (const auto& windows = system.windows) {
+    list.add_known({"system", "Windows' own ONNX Runtime", windows->own_runtime.value_or(""), "system32"});
+    if (windows->long_paths == true) list.add({"system", "support for long paths", "", "long paths"});
+  }
   if (system.english_locale == true) list.add({"system", "locale en_US.UTF-8", "", "locale"});
   if (const auto& board = system.board) {
     list.add_known({"system", "board", board->model});
@@ -69,6 +74,8 @@ void add_device_traits(const Devices& devices, TraitList& list) {
   for (const PciDevice& device : devices.pci)
     list.add({"device", fmt::format("{} {}", device.vendor, device.id),
               "driven by " + device.kernel_driver.value_or("nothing"), "driver"});
+  for (const Adapter& adapter : devices.adapters())
+    list.add({"device", adapter.name, adapter.driver_version, "driver"});
   for (const DeviceFile& file : devices.files) list.add({"device", file.path, "", file.path});
 }
 
@@ -108,6 +115,8 @@ void add_runtime_traits(const Environment& environment, const Runtime& runtime, 
     list.add_known({"context", "import from", origin, origin});
   for (const Proof& proof : runtime.proofs) add_library_traits(proof.linkage, prefix, list);
   add_library_traits(runtime.linkage, prefix, list);
+  if (const auto& taken = runtime.vc_runtime)
+    list.add({"library", "Visual C++ runtime", taken->version, "visual c++ runtime"});
   if (environment.holds_runtime())
     list.add({"runtime", "ONNX Runtime", runtime.import.failure ? "not loading" : "loading", "", true});
   list.add_known({"runtime", "highest IR version", number_text(runtime.max_ir_version), "", true});

@@ -6,19 +6,6 @@
 #include "formats/requirements_file.h"
 
 namespace ortvet {
-namespace {
-
-/// "libcublasLt.so.12" for "cublasLt64_12.dll".
-std::string as_on_linux(const std::string& library) {
-  if (!lower(library).ends_with(".dll")) return library;
-  const std::string name = replace_all(library.substr(0, library.size() - 4), "64_", "_");
-  const std::size_t mark = name.find_last_not_of("0123456789_") + 1;
-  const std::string number = text_after(name.substr(mark), "_", "_");
-  // cudart64_110 and nvrtc64_120_0 have the minor in them.
-  return fmt::format("lib{}.so.{}", name.substr(0, mark), number.size() == 3 ? number.substr(0, 2) : number);
-}
-
-}  // namespace
 
 LogCause::LogCause(const Sighting& sighting, const LogValues& clues, const Knowledge& knowledge)
     : sighting_(sighting), knowledge_(&knowledge), values_(sighting.values) {

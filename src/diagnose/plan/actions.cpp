@@ -9,8 +9,7 @@ std::string rename_command(Shell shell, const std::string& path) {
   if (shell == Shell::posix)
     return shell_line(shell,
                       {"mv", "-n", "--", path, fmt::format("{}/my_{}", parent_of(path), base_name(path))});
-  const std::string name = base_name(replace_all(path, "\\", "/"));
-  return shell_line(shell, {"Rename-Item", "-LiteralPath", path, "-NewName", "my_" + name});
+  return shell_line(shell, {"Rename-Item", "-LiteralPath", path, "-NewName", "my_" + base_name(path)});
 }
 
 /// Appends the field ir_version, which is number 1 and a varint, to a copy.

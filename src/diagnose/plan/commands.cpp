@@ -88,8 +88,17 @@ class Writer {
            (python_.externally_managed ? !python_.ensurepip : subject_.environment.package("pip") == nullptr);
   }
 
+  /// Windows' embeddable Python comes without pip, and without a way to get it.
+  bool borrows_pip() const {
+    return subject_.shell() == Shell::powershell && !python_.ensurepip && !uses_uv() &&
+           subject_.environment.package("pip") == nullptr;
+  }
+
   /// Adds whatever it takes to have an installer that may write.
   void prepare_installer() {
+    const auto is_site = [](const std::string& folder) { return folder.ends_with("site-packages"); };
+    if (python_.manager == "embedded" && std::ranges::none_of(python_.search_path, is_site))
+      by_hand("First take the # from `import site` in its ._pth file, or it finds no package.");
     if (python_.externally_managed) {
       for (Strings call : new_environment(subject_, kNewVenv, {})) {
         if (call.back() == kNewVenv) call.insert(call.end() - 1, "--system-site-packages");
@@ -98,6 +107,8 @@ class Writer {
       by_hand(fmt::format(
           "pip may not change this Python, so do it in a new environment, and run your program with {}.",
           python_in(subject_.shell(), kNewVenv)));
+    } else if (borrows_pip()) {
+      by_hand("This Python has no pip, so another's does it.");
     } else if (subject_.environment.package("pip") == nullptr && !uses_uv()) {
       if (!python_.ensurepip) {
         step_.calls.push_back(
@@ -113,8 +124,9 @@ class Writer {
     const std::string python =
         python_.externally_managed ? python_in(subject_.shell(), kNewVenv) : subject_.environment.path;
     if (uses_uv()) return Strings{python_.uv.value_or("uv"), "pip", verb, "--python", python} + arguments;
-    return Strings{python, "-m", "pip", verb} + (verb == "uninstall" ? Strings{"--yes"} : Strings{}) +
-           arguments;
+    return (borrows_pip() ? Strings{"py", "-m", "pip", "--python", python, verb}
+                          : Strings{python, "-m", "pip", verb}) +
+           (verb == "uninstall" ? Strings{"--yes"} : Strings{}) + arguments;
   }
 
   void pip(const std::string& verb, const Strings& arguments) {
@@ -230,7 +242,8 @@ std::vector<Strings> new_environment(const Subject& subject, const std::string& 
   const std::string inside = python_in(subject.shell(), folder);
   const auto uv = python.ensurepip ? std::nullopt : python.uv;
   std::vector<Strings> calls;
-  if (!python.ensurepip && !uv) calls.push_back(system_install(subject, "python3-venv"));
+  if (!python.ensurepip && !uv && subject.facts.system.os == "linux")
+    calls.push_back(system_install(subject, "python3-venv"));
   calls.push_back(uv ? Strings{*uv, "venv", "--python", path, folder} : Strings{path, "-m", "venv", folder});
   if (!packages.empty())
     calls.push_back(

@@ -44,7 +44,7 @@ class GroupWriter {
     const bool posix = shell_ == Shell::posix;
     const std::string before = at > 0 ? call[at - 1] : "";
     if (at == 0 && call[0] != environment_.path) {
-      const std::string program = replace_all(base_name(replace_all(call[0], "\\", "/")), ".exe", "");
+      const std::string program = replace_all(base_name(call[0]), ".exe", "");
       return is_in(program, {"uv", "conda", "mamba", "micromamba"}) ? std::optional(program) : std::nullopt;
     }
     if (at == 0) return posix ? R"("$PYTHON")" : "& $PYTHON";

@@ -15,6 +15,7 @@ struct Ailing {
 
   /// "The CUDA provider".
   std::string name() const { return fmt::format("The {} provider", short_provider_name(provider.name)); }
+  const std::string& os() const { return subject.facts.system.os; }
   bool required() const { return is_in(provider.name, subject.goal.providers); }
   const Vendor* vendor() const {
     return find_by(subject.knowledge.accelerators.vendor, &Vendor::name, provider.vendor);

@@ -25,6 +25,38 @@ std::vector<NvidiaGpu> gpus_of(const Facts& facts) {
   return facts.devices.nvidia ? facts.devices.nvidia->gpus : std::vector<NvidiaGpu>();
 }
 
+/// Whether Windows lists such a device, if it was asked and answered.
+std::optional<bool> has_adapter(const Facts& facts, const Vendor& vendor) {
+  const auto& adapters = vendor.npu ? facts.devices.npus : facts.devices.gpus;
+  if (!adapters) return std::nullopt;
+  return std::ranges::any_of(*adapters, [&](const Adapter& adapter) {
+    return vendor.name == "directx" ? adapter.directx12 != false : adapter.vendor == vendor.name;
+  });
+}
+
+std::string how_to_get_driver(const Facts& facts, const Vendor& vendor) {
+  return facts.system.is_windows() ? vendor.windows_driver : vendor.driver;
+}
+
+std::optional<Diagnosis> unlisted(const Ailing& ailing, const Vendor& vendor) {
+  const Facts& facts = ailing.subject.facts;
+  // A GPU that only computes is no DirectX adapter, and its own driver knows better.
+  if (has_adapter(facts, vendor) != false || (vendor.name == "nvidia" && !gpus_of(facts).empty()))
+    return std::nullopt;
+  Strings others;
+  for (const Adapter& adapter :
+       (vendor.npu ? facts.devices.npus : facts.devices.gpus).value_or(std::vector<Adapter>()))
+    others.push_back(adapter.name + (adapter.directx12 == false ? " (no DirectX 12)" : ""));
+  Diagnosis diagnosis{
+      {.id = "ep.no-device",
+       .title = fmt::format("No {} is visible", vendor.device),
+       .evidence = {others.empty() ? fmt::format("Windows lists no {}", vendor.npu ? "NPU" : "GPU")
+                                   : "Windows lists " + prose_list(others)}},
+      do_without(ailing)};
+  diagnosis.remedies.push_back({.text = "Run on a machine that has one. " + vendor.windows_driver});
+  return diagnosis;
+}
+
 std::optional<Diagnosis> unseen(const Ailing& ailing, const Vendor& vendor) {
   const Facts& facts = ailing.subject.facts;
   Strings lacking;
@@ -51,7 +83,8 @@ std::optional<Diagnosis> unseen(const Ailing& ailing, const Vendor& vendor) {
     diagnosis.finding.evidence.push_back("missing, and part of the driver: " + prose_list(lacking));
   diagnosis.remedies = do_without(ailing);
   diagnosis.remedies.push_back(
-      {.text = (card == nullptr && no_files ? "Run on a machine that has one. " : "") + vendor.driver});
+      {.text = (card == nullptr && no_files ? "Run on a machine that has one. " : "") +
+               how_to_get_driver(facts, vendor)});
   return diagnosis;
 }
 
@@ -125,7 +158,7 @@ std::optional<Diagnosis> driver_in_trouble(const Ailing& ailing, const Vendor& v
       {.text =
            mismatch
                ? "Restart the machine: the driver was upgraded, and the old kernel module is still loaded."
-               : vendor.driver});
+               : how_to_get_driver(ailing.subject.facts, vendor)});
   return diagnosis;
 }
 
@@ -218,9 +251,10 @@ bool machine_runs(const Facts& facts, const CudaRelease& release) {
 std::vector<Remedy> do_without(const Ailing& ailing) {
   const Subject& subject = ailing.subject;
   const Vendor* vendor = ailing.vendor();
-  const bool has_one =
-      vendor != nullptr && (find_by(subject.facts.devices.pci, &PciDevice::vendor, vendor->name) != nullptr ||
-                            !files_of(subject.facts, *vendor).empty());
+  const bool has_one = vendor != nullptr &&
+                       (find_by(subject.facts.devices.pci, &PciDevice::vendor, vendor->name) != nullptr ||
+                        !files_of(subject.facts, *vendor).empty() ||
+                        (subject.facts.system.is_windows() && has_adapter(subject.facts, *vendor) != false));
   const auto wants_one = [&](const std::string& name) {
     return subject.knowledge.provider(name) != nullptr && name != kCpuProvider;
   };
@@ -238,7 +272,7 @@ std::vector<Remedy> do_without(const Ailing& ailing) {
 
 std::optional<Diagnosis> no_device(const Ailing& ailing) {
   if (const Vendor* vendor = ailing.vendor()) {
-    for (const auto cause : {unseen, denied, hidden, driver_in_trouble}) {
+    for (const auto cause : {unlisted, unseen, denied, hidden, driver_in_trouble}) {
       if (auto found = cause(ailing, *vendor)) return found;
     }
   }

@@ -129,7 +129,11 @@ std::optional<Diagnosis> unfit_for_machine(const Subject& subject, const Symptom
 
 std::optional<Diagnosis> missing_library(const Subject& subject, const Symptom& symptom) {
   const Linkage linkage = own_linkage(subject).value_or(Linkage{});
-  const auto is_named = [&](const MissingLibrary& missing) { return symptom.says(missing.name); };
+  // Windows does not say which.
+  const auto is_named = [&](const MissingLibrary& missing) {
+    return symptom.says(missing.name) || symptom.says("DLL load failed") ||
+           symptom.says("failed with error 126");
+  };
   if (std::ranges::none_of(linkage.missing, is_named)) return std::nullopt;
   Ailing ailing{subject, {}, {}, symptom, linkage};
   for (const MissingLibrary& missing : linkage.missing) {
@@ -147,7 +151,7 @@ std::optional<Diagnosis> missing_library(const Subject& subject, const Symptom& 
     diagnosis->finding.provider = ailing.provider.name;
   }
   if (std::ranges::any_of(linkage.missing, [](const MissingLibrary& missing) {
-        return missing.name.starts_with("libonnxruntime");
+        return library_stem(missing.name).starts_with("libonnxruntime");
       }))
     diagnosis->remedies = reinstall_runtime(subject);
   return diagnosis;
@@ -192,6 +196,7 @@ std::optional<Diagnosis> cause_of(const Subject& subject, const Symptom& symptom
   // A mixture of distributions is the cause of whatever else it does, and check_conflicts reports it.
   if (subject.has_rival_runtimes()) return std::nullopt;
   if (auto found = damaged(subject, symptom)) return found;
+  if (auto found = below_floor(subject, symptom)) return found;
   if (!symptom.at_run) return unexplained(subject, symptom, "ort.import-failed");
   Diagnosis diagnosis = unexplained(subject, symptom, "ep.init-failed");
   diagnosis.finding.title = symptom.patient + " imports, but cannot run a model on the CPU";

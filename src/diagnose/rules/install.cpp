@@ -105,7 +105,7 @@ void check_conflicts(const Subject& subject, Diagnoses& found) {
   }
   diagnosis.last_resort = "Uninstall all of them, then install the one that you want.";
   diagnosis.finding.title = prose_list(names) + " overwrite each other's files";
-  diagnosis.finding.evidence.push_back(fmt::format("each owns {}/onnxruntime", owners.front()->location));
+  diagnosis.finding.evidence.push_back("each owns " + path_in(owners.front()->location, "onnxruntime"));
   if (runtime != nullptr)
     diagnosis.finding.evidence.push_back(
         fmt::format("the import gives {}, with {}", runtime->version, prose_list(runtime->providers)));

@@ -7,6 +7,20 @@ namespace {
 constexpr const char* kOnLoadersPath =
     "Put the libraries on the loader's path, wherever your program is started.";
 
+/// Has the loader look in these folders.
+void add_to_path(const Subject& subject, const Strings& folders, Remedy& remedy) {
+  const bool windows = subject.facts.system.is_windows();
+  remedy.text = kOnLoadersPath;
+  remedy.actions = {
+      {Action::Kind::prepend_path, windows ? "PATH" : "LD_LIBRARY_PATH", join(folders, windows ? ";" : ":")}};
+  if (!subject.environment.python || !subject.environment.python->is_from_store()) return;
+  remedy.text =
+      "The Store's Python takes no DLL from PATH, so call onnxruntime.preload_dlls() before you make a "
+      "session, or use a Python from python.org.";
+  remedy.actions.clear();
+  remedy.by_hand = true;
+}
+
 struct Shortfall {
   Strings absent;
   /// By folder.
@@ -63,7 +77,7 @@ Strings products_of(const AcceleratorsTable& table, const Strings& libraries) {
     const auto numbers_it = [&](const std::string& other) {
       return is_in(library_stem(other), product->numbered_by);
     };
-    if (numbers_it(library)) add_once(names, product->name + " " + library_major(library));
+    if (numbers_it(library)) add_once(names, std::string(trim(product->name + " " + library_major(library))));
     if (std::ranges::none_of(libraries, numbers_it)) add_once(names, product->name);
   }
   return names;
@@ -84,23 +98,21 @@ std::optional<Remedy> supply(const Ailing& ailing, const Strings& libraries, con
   for (const std::string& name : libraries) {
     const FoundLibrary* copy = best_copy(ailing.linkage, name, folders);
     const CudaLibrary* wheel = release != nullptr && takes_nvidia_wheels(ailing.subject)
-                                   ? find_by(release->library, &CudaLibrary::name, name)
+                                   ? find_by(release->libraries_on(ailing.os()), &CudaLibrary::name, name)
                                    : nullptr;
     if (copy == nullptr && wheel == nullptr) return std::nullopt;
     if (copy == nullptr) add_once(remedy.needs.packages, wheel->package);
     if (copy == nullptr || !copy->on_path)
       add_once(folders, copy != nullptr ? parent_of(copy->path)
-                                        : ailing.subject.runtime_package()->location + "/" + wheel->folder);
+                                        : path_in(ailing.subject.runtime_package()->location, wheel->folder));
   }
-  if (folders.empty()) return remedy;
-  remedy.text = kOnLoadersPath;
-  remedy.actions = {{Action::Kind::prepend_path, "LD_LIBRARY_PATH", join(folders, ":")}};
+  if (!folders.empty()) add_to_path(ailing.subject, folders, remedy);
   return remedy;
 }
 
-Strings libraries_of(const CudaRelease& release) {
+Strings libraries_of(const Ailing& ailing, const CudaRelease& release) {
   Strings names;
-  for (const CudaLibrary& library : release.library) names.push_back(library.name);
+  for (const CudaLibrary& library : release.libraries_on(ailing.os())) names.push_back(library.name);
   return names;
 }
 
@@ -148,9 +160,10 @@ std::vector<Remedy> library_remedies(const Ailing& ailing, const Shortfall& shor
   std::vector<Remedy> remedies;
   // Following the machine is a smaller download than a second CUDA, and leaves torch's alone.
   for (const CudaRelease& release : table.cuda) {
+    const Strings names = libraries_of(ailing, release);
     const bool is_there =
-        !release.library.empty() && std::ranges::any_of(shortfall.others, [&](const FoundLibrary* other) {
-          return other->name == release.library.front().name;
+        !names.empty() && std::ranges::any_of(shortfall.others, [&](const FoundLibrary* other) {
+          return other->name == names.front();
         });
     if (auto remedy = is_there && machine_runs(ailing.subject.facts, release)
                           ? switch_to_cuda(ailing, release)
@@ -159,7 +172,8 @@ std::vector<Remedy> library_remedies(const Ailing& ailing, const Shortfall& shor
   }
   // The import shows only the first of what the provider will need.
   if (auto remedy = supply(
-          ailing, !ailing.symptom.at_run && own != nullptr ? libraries_of(*own) : shortfall.all(), own))
+          ailing, !ailing.symptom.at_run && own != nullptr ? libraries_of(ailing, *own) : shortfall.all(),
+          own))
     remedies.push_back(*remedy);
   if (const auto& left = ailing.proof.missing_after_preload;
       left && std::ranges::all_of(*left, [&](const std::string& name) { return table.is_driver(name); })) {
@@ -169,8 +183,9 @@ std::vector<Remedy> library_remedies(const Ailing& ailing, const Shortfall& shor
   if (!shortfall.absent.empty()) {
     remedies.push_back(
         {.text = fmt::format(
-             "Install {} from the vendor or your distribution, then run ldconfig or set LD_LIBRARY_PATH.",
-             prose_list(products_of(table, shortfall.absent)))});
+             "Install {} from the vendor{}.", prose_list(products_of(table, shortfall.absent)),
+             ailing.os() == "windows" ? ", then put its DLLs' folder on PATH"
+                                      : " or your distribution, then run ldconfig or set LD_LIBRARY_PATH")});
   }
   return remedies;
 }
@@ -179,9 +194,9 @@ std::vector<Remedy> library_remedies(const Ailing& ailing, const Shortfall& shor
 
 const CudaRelease* cuda_built_for(const Ailing& ailing) {
   for (const CudaRelease& release : ailing.subject.knowledge.accelerators.cuda) {
-    const std::string cudart = release.library.empty() ? "" : release.library.front().name;
-    if (ailing.linkage.resolved.contains(cudart) ||
-        find_by(ailing.linkage.missing, &MissingLibrary::name, cudart) != nullptr)
+    const Strings names = libraries_of(ailing, release);
+    if (!names.empty() && (ailing.linkage.resolved.contains(names.front()) ||
+                           find_by(ailing.linkage.missing, &MissingLibrary::name, names.front()) != nullptr))
       return &release;
   }
   return nullptr;
@@ -190,7 +205,7 @@ const CudaRelease* cuda_built_for(const Ailing& ailing) {
 std::optional<Remedy> switch_to_cuda(const Ailing& ailing, const CudaRelease& release) {
   if (!takes_nvidia_wheels(ailing.subject) || ailing.provider.distributions.empty() || ailing.proof.plugin)
     return std::nullopt;
-  auto remedy = supply(ailing, libraries_of(release), &release);
+  auto remedy = supply(ailing, libraries_of(ailing, release), &release);
   if (!remedy) return std::nullopt;
   remedy->needs.merge(
       {.packages = {kRuntime + release.runtimes}, .runtime_from = ailing.provider.distributions});
@@ -207,9 +222,9 @@ std::vector<Remedy> with_cuda_libraries(const Subject& subject, const Remedy& re
   for (const std::string& folder : python->search_path) {
     if (site.empty() && folder.ends_with("site-packages") && is_within(folder, python->prefix)) site = folder;
   }
-  if (remedy.needs.runtime_from != Strings{"onnxruntime-gpu"} || subject.facts.system.os != "linux" ||
-      site.empty() || python->externally_managed || subject.has_vendor_runtime() ||
-      is_in(site, subject.own_folders()))
+  if (remedy.needs.runtime_from != Strings{"onnxruntime-gpu"} ||
+      (subject.facts.system.os != "linux" && !python->wheel_tag.ends_with("win_amd64")) || site.empty() ||
+      python->externally_managed || subject.has_vendor_runtime() || is_in(site, subject.own_folders()))
     return {remedy};
   std::vector<Remedy> remedies;
   for (const CudaRelease& release : subject.knowledge.accelerators.cuda) {
@@ -217,12 +232,11 @@ std::vector<Remedy> with_cuda_libraries(const Subject& subject, const Remedy& re
     Remedy whole{.needs = remedy.needs, .fallback = true};
     whole.needs.packages.push_back(kRuntime + release.runtimes);
     Strings folders;
-    for (const CudaLibrary& library : release.library) {
+    for (const CudaLibrary& library : release.libraries_on(subject.facts.system.os)) {
       add_once(whole.needs.packages, library.package);
-      add_once(folders, site + "/" + library.folder);
+      add_once(folders, path_in(site, library.folder));
     }
-    whole.text = kOnLoadersPath;
-    whole.actions = {{Action::Kind::prepend_path, "LD_LIBRARY_PATH", join(folders, ":")}};
+    add_to_path(subject, folders, whole);
     remedies.push_back(whole);
   }
   remedies.push_back(remedy);

@@ -1,5 +1,8 @@
 #include "diagnose/rules/native.h"
 
+#include "diagnose/rules/windows.h"
+#include "formats/requirement.h"
+
 namespace ortvet {
 namespace {
 
@@ -17,12 +20,30 @@ struct Case {
   }
 };
 
+/// Programs of that kind run here, though this ortvet is of another.
+bool runs_besides(const Facts& facts, const std::string& architecture) {
+  if (architecture == facts.cpu.architecture || architecture == facts.system.userland) return true;
+  return facts.system.is_windows() && is_in(architecture, {"x86_64", "i686"});
+}
+
 std::optional<Diagnosis> other_architecture(const Case& at) {
+  const Facts& facts = at.subject.facts;
   const auto& python = at.subject.environment.python;
-  const std::string& own = python ? python->architecture : at.subject.facts.cpu.architecture;
+  const std::string own =
+      python ? python->architecture : facts.system.ortvet_architecture.value_or(facts.cpu.architecture);
   const bool differs =
       !at.linkage.architecture.empty() && at.linkage.architecture != own && at.linkage.resolved.empty();
-  if (!differs && !at.symptom.says("wrong ELF class")) return std::nullopt;
+  if (!differs && !at.symptom.says("wrong ELF class") && !at.symptom.says("incompatible architecture"))
+    return std::nullopt;
+  if (differs && !python && runs_besides(facts, at.linkage.architecture)) {
+    Diagnosis diagnosis = inconclusive(
+        at.symptom.patient + " was not loaded",
+        {.message = fmt::format("it is for {}, which this machine runs, and this ortvet is for {}",
+                                at.linkage.architecture, own)});
+    diagnosis.remedies.push_back(
+        {.text = fmt::format("Check it with an ortvet for {}.", at.linkage.architecture)});
+    return diagnosis;
+  }
   Diagnosis diagnosis{{.id = "cpu.arch-mismatch",
                        .title = fmt::format("{} is built for {}, and {} is {}", at.symptom.patient,
                                             differs ? at.linkage.architecture : "another word size",
@@ -33,6 +54,10 @@ std::optional<Diagnosis> other_architecture(const Case& at) {
     diagnosis.finding.evidence.emplace_back(
         "the file is there; the loader says that of any file for another CPU");
   return diagnosis;
+}
+
+std::optional<Diagnosis> unfit_vc_runtime(const Case& at) {
+  return vc_runtime(at.subject, at.symptom, at.linkage);
 }
 
 std::optional<Diagnosis> glibc_build_on_musl(const Case& at) {
@@ -162,11 +187,31 @@ std::optional<Diagnosis> thread_affinity(const Subject& subject, std::string_vie
             std::max(cpu.allowed_cores.value_or(1), 1))}}};
 }
 
+std::optional<Diagnosis> below_floor(const Subject& subject, const Symptom& symptom) {
+  const System& system = subject.facts.system;
+  const std::string has = system.os_version.value_or(system.kernel);
+  const Package* package = subject.runtime_package();
+  const auto& floors = subject.knowledge.releases.floor;
+  const auto is_missed = [&](const SystemFloor& floor) {
+    return floor.os == system.os && package != nullptr && satisfies(package->version, floor.runtimes) &&
+           Version::parse(has) && version_or_zero(has) < version_or_zero(floor.needs);
+  };
+  const auto first = std::ranges::find_if(floors, is_missed);
+  if (first == floors.end() || subject.has_vendor_runtime()) return std::nullopt;
+  const std::string& needs = std::ranges::find_if(floors.rbegin(), floors.rend(), is_missed)->needs;
+  const char* name = system.is_windows() ? "Windows" : "macOS";
+  return Diagnosis{{.id = "system.os-too-old",
+                    .title = fmt::format("{} needs {} {}, and this is {}", symptom.patient, name, needs, has),
+                    .evidence = symptom.evidence()},
+                   {{{.packages = {fmt::format("{}<{}", kRuntime, trim(first->runtimes, ">="))}}},
+                    {.text = fmt::format("Upgrade to {} {} or later.", name, needs)}}};
+}
+
 std::optional<Diagnosis> native_cause(const Subject& subject, const Symptom& symptom,
                                       const std::optional<Linkage>& linkage) {
   const Case at{subject, symptom, linkage.value_or(Linkage{})};
-  for (const auto cause : {other_architecture, glibc_build_on_musl, old_glibc, old_libstdcxx,
-                           executable_stack, old_system, unreadable_cpus, offline_cores}) {
+  for (const auto cause : {other_architecture, unfit_vc_runtime, glibc_build_on_musl, old_glibc,
+                           old_libstdcxx, executable_stack, old_system, unreadable_cpus, offline_cores}) {
     if (auto found = cause(at)) return found;
   }
   // Newer releases log it and go on, and then it is not why they failed.

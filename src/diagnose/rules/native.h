@@ -9,6 +9,10 @@ namespace ortvet {
 std::optional<Diagnosis> native_cause(const Subject& subject, const Symptom& symptom,
                                       const std::optional<Linkage>& linkage);
 
+/// system.os-too-old, if the release was made for a newer Windows or macOS. Some work all the same, so this
+/// is only for one that fails with no better explanation.
+std::optional<Diagnosis> below_floor(const Subject& subject, const Symptom& symptom);
+
 /// system.thread-affinity, if the text shows it.
 std::optional<Diagnosis> thread_affinity(const Subject& subject, std::string_view text);
 

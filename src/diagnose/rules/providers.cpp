@@ -153,7 +153,9 @@ Judged judge_provider(const Subject& subject, const std::string& name) {
             explained ? std::nullopt : std::optional(not_in_build(subject, *runtime, name))};
   }
   // The runtime's own trouble has a finding of its own.
-  if (symptom && (symptom->failure.inconclusive() || is_minimal_build(subject)))
+  if (symptom &&
+      (symptom->failure.inconclusive() || is_minimal_build(subject) ||
+       native_cause(subject, *symptom, environment.runtime->linkage).value_or(Diagnosis{}).unknown))
     return {{name, ProviderState::unverified, symptom->evidence().front()}};
   if (symptom || runtime == nullptr) {
     return {{name, ProviderState::broken,

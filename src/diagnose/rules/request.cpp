@@ -1,5 +1,7 @@
 #include "diagnose/rules/request.h"
 
+#include "diagnose/rules/windows.h"
+
 #include "diagnose/install/nearest.h"
 #include "diagnose/rules/symptoms.h"
 
@@ -56,6 +58,9 @@ Diagnosis would_compile(const Subject& subject, const std::string& what, Strings
     evidence.emplace_back(
         "MSBuild stops with FTK1011 once a path under pip's temporary folder passes 260 characters, even "
         "with long paths on");
+  if (const auto& windows = subject.facts.system.windows; windows && windows->temporary_folder_length)
+    evidence.push_back(fmt::format("the temporary folder takes {} of them here",
+                                   windows->temporary_folder_length.value_or(0)));
   return {.finding = {.id = "install.source-fallback",
                       .title = fmt::format("pip would compile {}, which has no wheel for {}", what,
                                            python_and_platform(subject)),
@@ -160,6 +165,7 @@ void check_request(const Inventory& inventory, const Forecast& forecast, Diagnos
   check_wheels(inventory, forecast, own);
   check_future_set(inventory, forecast, own);
   check_future_runtime(inventory, forecast, own);
+  check_path_lengths(subject, forecast, own);
   const auto wants_a_set = [](const Diagnosis& one) { return one.remedies.empty() && !one.unknown; };
   if (subject.goal.with_plan && std::ranges::any_of(own, wants_a_set)) {
     const Needs besides = needs_besides(subject, forecast);

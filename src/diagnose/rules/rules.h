@@ -17,6 +17,7 @@ void check_emulation(const Subject& subject, Diagnoses& found);
 void check_installed(const Subject& subject, Diagnoses& found);
 void check_import(const Subject& subject, Diagnoses& found);
 void check_conflicts(const Subject& subject, Diagnoses& found);
+void check_system_copy(const Subject& subject, Diagnoses& found);
 void check_providers(const Subject& subject, Diagnoses& found);
 void check_model(const Subject& subject, Diagnoses& found);
 void check_session_habits(const Subject& subject, Diagnoses& found);

@@ -57,7 +57,7 @@ std::optional<std::string> package_at_fault(const Subject& subject, const Sympto
   for (const std::string& frame : symptom.failure.frames) {
     for (const Package& package : subject.environment.packages) {
       if (!is_within(frame, package.location) || frame.size() <= package.location.size()) continue;
-      const std::string module = text_after(frame.substr(package.location.size()), "/", "/.");
+      const std::string module = text_after(frame.substr(package.location.size() + 1), "", "/\\.");
       if (module == "onnxruntime") return kRuntime;
       if (auto name = subject.knowledge.package_of_module(module)) return name;
     }
@@ -110,7 +110,8 @@ std::vector<Remedy> reinstall_runtime(const Subject& subject) {
 std::optional<Diagnosis> illegal_instruction(const Subject& subject, const Symptom& symptom) {
   // NumPy checks the CPU itself, where it gets that far.
   constexpr std::string_view kNumpyCheck = "was built with baseline optimizations";
-  if (symptom.failure.type != "SIGILL" && !symptom.says(kNumpyCheck)) return std::nullopt;
+  if (!is_in(symptom.failure.type, {"SIGILL", "STATUS_ILLEGAL_INSTRUCTION"}) && !symptom.says(kNumpyCheck))
+    return std::nullopt;
   const std::string culprit =
       symptom.says(kNumpyCheck) ? "numpy" : package_at_fault(subject, symptom).value_or("");
   const std::string blamed = culprit.empty() ? symptom.patient : named_with_version(subject, culprit);
@@ -124,6 +125,9 @@ std::optional<Diagnosis> illegal_instruction(const Subject& subject, const Sympt
         fmt::format("its newer wheels need {}", prose_list(baseline->features)));
     diagnosis.remedies.push_back({{.packages = {culprit + baseline->without}}});
   }
+  if (subject.is_emulated())
+    diagnosis.remedies.push_back(
+        {.text = "Use a Python for this CPU, as the emulator offers fewer instructions than a real one."});
   diagnosis.remedies.push_back(
       {.text =
            "In a virtual machine, pass the host's CPU through (QEMU and Proxmox call that model \"host\"). "
@@ -166,6 +170,8 @@ std::optional<Diagnosis> missing_dependency(const Subject& subject, const Sympto
 }
 
 Remedy see_for_yourself(const Subject& subject, const std::string& module) {
+  if (subject.environment.is_library() && subject.facts.system.os != "linux")
+    return {.text = "See what it imports, and where each is found, in the output of `ortvet snapshot`."};
   if (subject.environment.is_library())
     return {.text = "See what the loader makes of it.",
             .actions = {{.kind = Action::Kind::run, .words = {"ldd", "-r", "--", subject.environment.path}}}};
@@ -204,6 +210,9 @@ Diagnosis inconclusive(const std::string& doing, const Failure& failure) {
                       .unknown = true};
   const Strings output = split(failure.output, "\n");
   if (!output.empty()) diagnosis.finding.evidence.push_back(clipped(output.back()));
+  if (failure.kind == "sandbox")
+    diagnosis.remedies.push_back(
+        {.text = "Run `ortvet check` from a shell, or loosen the unit with `systemctl edit ortvet`."});
   if (failure.kind == "timeout")
     diagnosis.remedies.push_back({.text = "If this machine is just slow, raise --probe-timeout."});
   return diagnosis;

@@ -1,0 +1,128 @@
+// What is the same on every system.
+#include "platform/files.h"
+
+#include <cerrno>
+#include <cstring>
+#include <memory>
+
+namespace ortvet {
+namespace {
+
+constexpr std::size_t kBlock = std::size_t{64} * 1024;
+
+Result<Descriptor> open_regular(const std::string& path) {
+  const auto info = file_info(path);
+  ORTVET_TRY(info);
+  if (!info->regular) return fail("cannot read {}: it is not a regular file", path);
+  Descriptor file = Descriptor::for_reading(path, false);
+  if (!file) return system_error("cannot read " + path);
+  return file;
+}
+
+/// Each `*` stands for any text.
+bool fits_stars(std::string_view pattern, std::string_view name) {
+  const auto star = pattern.find('*');
+  if (star == std::string_view::npos) return pattern == name;
+  if (!name.starts_with(pattern.substr(0, star))) return false;
+  for (std::size_t at = star; at <= name.size(); ++at) {
+    if (fits_stars(pattern.substr(star + 1), name.substr(at))) return true;
+  }
+  return false;
+}
+
+bool name_fits(const std::string& pattern, const std::string& name) {
+  if (name.starts_with('.') && !pattern.starts_with('.')) return false;
+  return kWindows ? fits_stars(lower(pattern), lower(name)) : fits_stars(pattern, name);
+}
+
+}  // namespace
+
+bool is_file(const std::string& path) { return file_info(path).value_or({}).regular; }
+bool is_folder(const std::string& path) { return file_info(path).value_or({}).folder; }
+
+bool is_absent(const std::string& path) {
+  const auto info = file_info(path);
+  return !info && (info.error().code == ENOENT || info.error().code == ENOTDIR);
+}
+
+Result<std::string> read_head(const std::string& path, std::size_t limit) {
+  const auto file = open_regular(path);
+  ORTVET_TRY(file);
+  std::string content;
+  for (std::size_t step = 4096; content.size() < limit; step = std::min(step * 4, kMiB)) {
+    const std::size_t used = content.size();
+    content.resize(std::min(limit, used + step));
+    const auto got = file->read(&content[used], content.size() - used);
+    if (!got) return system_error("cannot read " + path);
+    content.resize(used + *got);
+    if (*got == 0) break;
+  }
+  return content;
+}
+
+std::string read_or_empty(const std::string& path) { return std::string(trim(read_head(path).value_or(""))); }
+
+Result<> stream_input(const std::string& path, const std::function<Result<>(std::string_view)>& take) {
+  std::string block(kBlock, '\0');
+  const Descriptor file = Descriptor::for_reading(path, true);
+  while (const auto got = file ? file.read(block.data(), block.size()) : std::nullopt) {
+    if (*got == 0) return {};
+    ORTVET_TRY(take({block.data(), *got}));
+  }
+  return system_error("cannot read " + path);
+}
+
+Result<std::string> read_input(const std::string& path, std::size_t limit) {
+  std::string content;
+  ORTVET_TRY(stream_input(path, [&](std::string_view bytes) -> Result<> {
+    if (content.append(bytes).size() > limit)
+      return fail("cannot read {}: it is larger than {} MiB", path, limit / kMiB);
+    return {};
+  }));
+  return content;
+}
+
+std::function<std::string(std::uint64_t, std::size_t)> random_access(const std::string& path) {
+  const auto file = std::make_shared<Descriptor>(open_regular(path).value_or(Descriptor()));
+  const auto length = static_cast<std::uint64_t>(file_info(path).value_or({}).size);
+  return [file, length](std::uint64_t offset, std::size_t size) {
+    std::string bytes(
+        offset < length ? static_cast<std::size_t>(std::min<std::uint64_t>(size, length - offset)) : 0, '\0');
+    bytes.resize(*file ? file->read_at(offset, bytes.data(), bytes.size()).value_or(0) : 0);
+    return bytes;
+  };
+}
+
+Result<bool> file_contains(const std::string& path, std::string_view needle) {
+  const auto file = open_regular(path);
+  ORTVET_TRY(file);
+  const std::boyer_moore_horspool_searcher search(needle.begin(), needle.end());
+  std::string window(kBlock + needle.size(), '\0');
+  std::size_t kept = 0;
+  for (;;) {
+    const auto got = file->read(&window[kept], kBlock);
+    if (!got) return system_error("cannot read " + path);
+    if (*got == 0) return false;
+    const std::string_view used(window.data(), kept + *got);
+    if (std::search(used.begin(), used.end(), search) != used.end()) return true;
+    kept = std::min(used.size(), needle.size());
+    std::memmove(window.data(), &window[used.size() - kept], kept);
+  }
+}
+
+Strings matching_paths(const std::string& base, std::string_view pattern) {
+  Strings paths{base};
+  for (const std::string& part : split(pattern, "/")) {
+    Strings deeper;
+    for (const std::string& folder : paths) {
+      for (const std::string& name : contains(part, "*") ? list_folder(folder) : Strings{part}) {
+        if (name_fits(part, name) && !is_absent(absolute_path(name, folder)))
+          deeper.push_back(absolute_path(name, folder));
+      }
+    }
+    paths = std::move(deeper);
+  }
+  return paths;
+}
+
+}  // namespace ortvet
