@@ -11,8 +11,7 @@ endif()
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(httplib
   REQUIRED_VARS httplib_INCLUDE_DIR httplib_VERSION
-  VERSION_VAR httplib_VERSION
-  REASON_FAILURE_MESSAGE "Run scripts/setup, or add a prefix that holds httplib.h to CMAKE_PREFIX_PATH.")
+  VERSION_VAR httplib_VERSION)
 
 if(httplib_FOUND AND NOT TARGET httplib::httplib)
   add_library(httplib::httplib INTERFACE IMPORTED)

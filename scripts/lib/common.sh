@@ -113,15 +113,24 @@ need_test_tools() {
   need_promtool
 }
 
+need_lint_tools() {
+  need_build_tools
+  need_debian git shellcheck
+  need_node_tools
+  local list
+  for list in test conda lint cross; do need_python_tools "$list"; done
+}
+
 # build TARGET
 build() {
   local folder=$ROOT/build/release
-  if [[ ! -f $folder/build.ninja || -n ${CI:-} ]]; then
+  if [[ ! -f $folder/build.ninja ]] || { [[ -n ${CI:-} ]] && ! grep -q WERROR:BOOL=ON "$folder/CMakeCache.txt"; }; then
     say "configuring build/release"
     (cd "$ROOT" && cmake --preset release --log-level=WARNING ${CI:+-DORTVET_WERROR=ON} >&2)
   fi
   if [[ -x $folder/ortvet ]]; then
-    ninja -C "$folder" "$1" | { grep -v -e '^ninja: Entering' -e '^ninja: no work' -e 'Re-checking globbed' || true; } >&2
+    flock "$folder" ninja -C "$folder" "$1" |
+      { grep -v -e '^ninja: Entering' -e '^ninja: no work' -e 'Re-checking globbed' || true; } >&2
   else
     say "building; the first time takes a few minutes"
     ninja -C "$folder" "$1" >&2

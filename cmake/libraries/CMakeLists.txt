@@ -1,0 +1,50 @@
+# The static libraries of a self-contained build, apart from OpenSSL. scripts/lib/cross.sh unpacks their sources.
+cmake_minimum_required(VERSION 3.21)
+project(ortvet_libraries LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${ORTVET_PREFIX}/lib")
+set(sources "${ORTVET_CROSS}/sources")
+add_compile_options(-w)
+
+add_library(fmt STATIC "${sources}/fmtlib/src/format.cc")
+target_include_directories(fmt PUBLIC "${sources}/fmtlib/include")
+
+add_library(spdlog STATIC "${sources}/spdlog/src/spdlog.cpp" "${sources}/spdlog/src/color_sinks.cpp"
+                          "${sources}/spdlog/src/stdout_sinks.cpp" "${sources}/spdlog/src/async.cpp")
+target_include_directories(spdlog PRIVATE "${sources}/spdlog/include")
+target_compile_definitions(spdlog PRIVATE SPDLOG_COMPILED_LIB $<$<PLATFORM_ID:Linux>:_LARGEFILE64_SOURCE>)
+target_link_libraries(spdlog PRIVATE fmt)
+set_target_properties(spdlog PROPERTIES UNITY_BUILD ON)
+
+file(GLOB re2_sources "${sources}/re2/re2/*.cc")
+add_library(re2 STATIC ${re2_sources} "${sources}/re2/util/rune.cc" "${sources}/re2/util/strutil.cc")
+target_include_directories(re2 PRIVATE "${sources}/re2")
+target_compile_definitions(re2 PRIVATE NOMINMAX)
+
+add_library(sqlite3 STATIC "${sources}/sqlite3/sqlite3.c")
+target_compile_definitions(sqlite3 PRIVATE SQLITE_OMIT_LOAD_EXTENSION SQLITE_DEFAULT_MEMSTATUS=0 HAVE_USLEEP)
+
+set(googletest "${sources}/googletest/googletest")
+set(googlemock "${sources}/googletest/googlemock")
+add_library(gmock STATIC "${googletest}/src/gtest-all.cc" "${googletest}/src/gtest_main.cc"
+                         "${googlemock}/src/gmock-all.cc")
+target_include_directories(gmock PRIVATE "${googletest}" "${googletest}/include" "${googlemock}"
+                                         "${googlemock}/include")
+target_compile_options(gmock PRIVATE -O0)
+
+# HTTP and HTTPS, through proxies too. ortvet finds the machine's authorities itself.
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+foreach(option BUILD_CURL_EXE BUILD_SHARED_LIBS BUILD_TESTING CURL_ENABLE_EXPORT_TARGET CURL_USE_LIBPSL
+               CURL_USE_LIBSSH2 ENABLE_MANUAL ENABLE_UNIX_SOCKETS PICKY_COMPILER USE_LIBIDN2)
+  set(${option} OFF CACHE BOOL "")
+endforeach()
+foreach(option HTTP_ONLY CURL_USE_OPENSSL CURL_DISABLE_ALTSVC CURL_DISABLE_COOKIES CURL_DISABLE_DOH
+               CURL_DISABLE_HSTS CURL_DISABLE_NETRC CURL_DISABLE_NTLM ENABLE_UNICODE)
+  set(${option} ON CACHE BOOL "")
+endforeach()
+set(CURL_ZLIB OFF CACHE STRING "")
+set(CURL_CA_BUNDLE none CACHE STRING "")
+set(CURL_CA_PATH none CACHE STRING "")
+set(OPENSSL_ROOT_DIR "${ORTVET_PREFIX}")
+add_subdirectory("${sources}/curl" curl)
