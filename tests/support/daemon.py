@@ -6,8 +6,6 @@ import tempfile
 import time
 from dataclasses import dataclass
 
-from support.program import BINARY
-
 
 def eventually(condition, seconds=60):
     deadline = time.monotonic() + seconds
@@ -34,7 +32,7 @@ class Daemon:
 
     def __init__(self, ortvet, *arguments, listen="127.0.0.1:0", env=None):
         self.errors = tempfile.TemporaryFile("a+")  # noqa: SIM115 - close() closes it
-        self.command = [BINARY, self.subcommand, "--listen", listen, *map(str, arguments)]
+        self.command = [*ortvet.command, self.subcommand, "--listen", listen, *map(str, arguments)]
         self.options = ortvet.options(env)
         self.start()
 

@@ -21,10 +21,11 @@ def states(report):
 
 
 class Ortvet:
-    def __init__(self, folder):
+    def __init__(self, folder, command=(BINARY,)):
+        self.command = list(command)
         self.home = folder / "home"
         self.cwd = folder / "work"
-        self.home.mkdir()
+        self.home.mkdir(parents=True)
         self.cwd.mkdir()
         self.env = {"PATH": "/usr/bin:/bin", "HOME": str(self.home), "ORT_DISABLE_TELEMETRY": "1"}
 
@@ -35,7 +36,7 @@ class Ortvet:
         return {"cwd": self.cwd, "env": merged, "encoding": "utf-8"}
 
     def run(self, *arguments, env=None, **options):
-        command = [BINARY, *map(str, arguments)]
+        command = [*self.command, *map(str, arguments)]
         return subprocess.run(command, capture_output=True, timeout=900, **self.options(env), **options)
 
     def check(self, *arguments, **options):
