@@ -34,8 +34,3 @@ set(PROTOZERO_INCLUDE_DIR "${ORTVET_CROSS}/include")
 # A hub loads the machine's own libpq, if it is asked to use PostgreSQL.
 set(LIBPQ_FOUND ON)
 set(LIBPQ_INCLUDE_DIRS "${ORTVET_CROSS}/include")
-
-# A static program could load no library, neither libpq nor ONNX Runtime.
-if(ORTVET_TARGET MATCHES "musl")
-  add_link_options(-dynamic)
-endif()

@@ -25,5 +25,11 @@ else()
   # Before glibc 2.34, a library that starts threads crashes in a program that was linked without them.
   target_link_libraries(ortvet-helper PRIVATE ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Linux>:-Wl,--no-as-needed> Threads::Threads)
 endif()
+# For musl, ortvet itself is static, and so could load no runtime. zig's stand-in for libc.so has all its variables at
+# one address, so a dynamic program must reach them as position-independent code does.
+if(ORTVET_TARGET MATCHES "musl")
+  target_compile_options(ortvet-helper PRIVATE -fPIC)
+  target_link_options(ortvet-helper PRIVATE -dynamic)
+endif()
 ortvet_warnings(ortvet-helper)
 ortvet_embed(ortvet_probes embedded_helper $<TARGET_FILE:ortvet-helper>)

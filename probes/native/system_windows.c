@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <io.h>
 #include <psapi.h>
+#include <stdlib.h>
 
 #include "helper.h"
 #include "windows_text.h"

@@ -100,15 +100,17 @@ def test_a_dll_a_model_and_the_state_may_lie_past_260_characters(wine, ortvet, l
 
 
 def test_a_stale_msvcp140_is_named_and_a_current_one_cures_it(wine, ortvet, tmp_path):
+    # Wine would otherwise take a copy of its own.
+    ortvet.env["WINEDLLOVERRIDES"] += ";msvcp140,msvcp140_1=n,b"
     prefix = shutil.copytree(wine.conda, wine.drive / "stale")
-    old = conda_packages(tmp_path / "old", "win-64", "vc14_runtime=14.38")
+    old = conda_packages(tmp_path / "old", "win-64", "vc14_runtime=14.29")
     for library in old.glob("msvcp140*.dll"):
         shutil.copy(library, prefix)
     wine.install(prefix, *RUNTIME)
     report = ortvet.check("--python", wine.spell(prefix))
     assert ids(report) == ["windows.vc-runtime"]
     assert report["findings"][0]["title"].endswith(
-        "needs the Visual C++ runtime 14.40 or later, and gets 14.38"
+        "needs the Visual C++ runtime 14.40 or later, and gets 14.29"
     )
     assert commands(report) == [r"conda install --yes --prefix C:\stale 'vc14_runtime>=14.40'"]
     # That package holds these files.
