@@ -1,6 +1,6 @@
 import { background } from "./catalogue.js";
 import { el } from "./dom.js";
-import { disclosure, link, prose, section } from "./parts.js";
+import { disclosure, link, problemCard, prose, section } from "./parts.js";
 import { stepList } from "./plan.js";
 import { merged } from "./query.js";
 import { href } from "./router.js";
@@ -37,41 +37,26 @@ function causeCard({ id, provider, status, summary, devices, titles, examples, p
   const everyone = href("devices", merged(address, { cause: id, provider }));
   const names = examples.map((device, index) => [index > 0 && ", ", link(deviceLink(device.id, address), device.name)]);
   const unnamed = devices - examples.length;
-  return el(
-    "article",
-    "card finding stack",
-    el(
-      "div",
-      "stack tight",
-      el(
-        "div",
-        "spread",
+  const count = el("a", { class: "strong small", href: everyone }, counted(devices, "device"));
+  return problemCard(
+    {
+      mark: el("span", "row tight", statusBadge(status), count),
+      id,
+      title: listed([provider && providerLabel(provider), summary], ": "),
+    },
+    [
+      titles.length > 0 &&
         el(
-          "span",
-          "row tight",
-          statusBadge(status),
-          el("a", { class: "strong small", href: everyone }, counted(devices, "device")),
+          "ul",
+          "evidence",
+          titles.map((title) =>
+            el("li", "", title.value, titles.length > 1 && el("span", "quiet", ` ×${figure(title.devices)}`)),
+          ),
         ),
-        el("span", "mono quiet small", id),
-      ),
-      el("h3", "", listed([provider && providerLabel(provider), summary], ": ")),
-    ),
-    titles.length > 0 &&
-      el(
-        "ul",
-        "evidence",
-        titles.map((title) =>
-          el("li", "", title.value, titles.length > 1 && el("span", "quiet", ` ×${figure(title.devices)}`)),
-        ),
-      ),
-    examples.length > 0 &&
-      el("p", "quiet small", "On ", names, unnamed > 0 && [" and ", link(everyone, `${figure(unnamed)} more`)]),
-    el(
-      "div",
-      "disclosures",
-      plans.map((plan, index) => plan.steps.length > 0 && groupPlan(plan, isFirst && index === 0)),
-      background(id),
-    ),
+      examples.length > 0 &&
+        el("p", "quiet small", "On ", names, unnamed > 0 && [" and ", link(everyone, `${figure(unnamed)} more`)]),
+    ],
+    [plans.map((plan, index) => plan.steps.length > 0 && groupPlan(plan, isFirst && index === 0)), background(id)],
   );
 }
 

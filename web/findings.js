@@ -1,7 +1,7 @@
 import { background } from "./catalogue.js";
 import { el } from "./dom.js";
 import { isBystander } from "./environments.js";
-import { commands, disclosure, prose, section } from "./parts.js";
+import { commands, disclosure, problemCard, prose, section } from "./parts.js";
 import { placeIn } from "./plan.js";
 import { badge } from "./status.js";
 import { counted, listed } from "./words.js";
@@ -44,27 +44,24 @@ function findingCard(finding, report, excerpt) {
   const place = placeIn(report, finding.environment);
   // The plan above already shows what to type, and a note asks for nothing.
   const isPlanned = report.plan.some((step) => step.resolves?.includes(id) && step.environment === finding.environment);
-  return el(
-    "article",
-    "card finding stack",
-    el(
-      "div",
-      "stack tight",
-      el("div", "spread", badge(severity, SEVERITIES[severity]), el("span", "mono quiet small", id)),
-      el("h3", "", title),
-      place && el("p", "quiet small", "in ", el("span", "mono", place)),
-    ),
-    excerpt,
-    confirmation && el("p", "row tight small", CONFIRMATIONS[confirmation]()),
-    evidence.length > 0 &&
-      el(
-        "ul",
-        { class: "evidence", "aria-label": "Evidence" },
-        evidence.map((line) => el("li", "", line)),
-      ),
-    el(
-      "div",
-      "disclosures",
+  return problemCard(
+    {
+      mark: badge(severity, SEVERITIES[severity]),
+      id,
+      title,
+      place: place && el("p", "quiet small", "in ", el("span", "mono", place)),
+    },
+    [
+      excerpt,
+      confirmation && el("p", "row tight small", CONFIRMATIONS[confirmation]()),
+      evidence.length > 0 &&
+        el(
+          "ul",
+          { class: "evidence", "aria-label": "Evidence" },
+          evidence.map((line) => el("li", "", line)),
+        ),
+    ],
+    [
       fixes.length > 0 &&
         disclosure(
           fixes.length > 1 ? `${fixes.length} ways to fix it` : "How to fix it",
@@ -72,7 +69,7 @@ function findingCard(finding, report, excerpt) {
           !isPlanned && severity !== "info",
         ),
       background(id, finding.references),
-    ),
+    ],
   );
 }
 

@@ -6,6 +6,7 @@ import { fill, landmark } from "./dom.js";
 import { ignoreStrayDrops } from "./fields.js";
 import { masthead, tabs } from "./masthead.js";
 import { MACHINE_PAGES, locate } from "./pages.js";
+import { callout } from "./parts.js";
 import { currentPlace } from "./router.js";
 import { adoptLoginLink } from "./session.js";
 import { failureView, loadingView } from "./states.js";
@@ -41,8 +42,12 @@ async function build(signal) {
   const base = device ? `devices/${device}/` : "";
   const context = { about, base, query, signal };
   const header = device && (await deviceHeader(device, context, tabs("This device", MACHINE_PAGES, base, page)));
+  const unstored =
+    about.history_problem &&
+    callout("warning", `Reports are current, but are not being stored: ${about.history_problem}.`);
   // A device that has sent nothing yet must still show its name, and the way to revoke it.
-  return [header, await page.view(context).catch((error) => (header ? failure(error, signal) : Promise.reject(error)))];
+  const view = await page.view(context).catch((error) => (header ? failure(error, signal) : Promise.reject(error)));
+  return [unstored, header, view];
 }
 
 /**

@@ -148,6 +148,21 @@ export const placeholder = (symbol, title, text, ...more) =>
 export const callout = (tone, ...children) => el("div", `callout ${tone}`, icon(tone), el("p", "", children));
 
 /**
+ * The frame of a finding, and of a cause in a fleet.
+ * @param {{mark: Child, id: string, title: string, place?: Child}} head
+ * @param {Child[]} body
+ * @param {Child[]} disclosures
+ */
+export const problemCard = ({ mark, id, title, place }, body, disclosures) =>
+  el(
+    "article",
+    "card finding stack",
+    el("div", "stack tight", el("div", "spread", mark, el("span", "mono quiet small", id)), el("h3", "", title), place),
+    body,
+    el("div", "disclosures", disclosures),
+  );
+
+/**
  * One of the parts of a card of class "panels".
  * @param {string} title
  * @param {...Child} children

@@ -9,7 +9,7 @@ import { capitalised } from "./words.js";
 /** @import {Child} from "./dom.js" */
 
 /** @param {Child} text */
-export const waiting = (text) => el("div", "waiting", el("span", "spinner"), el("p", "quiet", text));
+const waiting = (text) => el("div", "waiting", el("span", "spinner"), el("p", "quiet", text));
 
 /** @param {unknown} error */
 export function reasonOf(error) {

@@ -6,7 +6,7 @@
  * @typedef {"verified" | "broken" | "unverified" | "absent"} ProviderState
  * @typedef {"installed" | "wheel" | "source" | "none" | "unknown" | "not_judged" | "skipped"} InstallState
  * @typedef {{kind: "daemon" | "hub", ortvet: string, role: "admin" | "reader", needs_token: boolean, live: boolean,
- *   profiles: string[], providers: string[], cpu_features: string[]}} About
+ *   profiles: string[], providers: string[], cpu_features: string[], history_problem: string | null}} About
  * @typedef {{scanning: boolean, done: number, total: number}} ScanProgress
  * @typedef {{id: string, summary: string, explanation: string, references: string[]}} CatalogueEntry
  */

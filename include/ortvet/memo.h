@@ -20,10 +20,15 @@ class Memo {
     return found == state_->values.end() ? nullptr : found->second;
   }
 
-  std::shared_ptr<const Value> keep(const std::string& key, Value value) const {
+  /// It counts as `weight` values.
+  std::shared_ptr<const Value> keep(const std::string& key, Value value, std::size_t weight = 1) const {
     auto kept = std::make_shared<const Value>(std::move(value));
     const std::scoped_lock lock(state_->mutex);
-    if (state_->values.size() >= most_) state_->values.clear();
+    state_->weight += weight;
+    if (state_->weight > most_) {
+      state_->values.clear();
+      state_->weight = weight;
+    }
     return state_->values[key] = std::move(kept);
   }
 
@@ -37,6 +42,7 @@ class Memo {
  private:
   struct State {
     std::mutex mutex;
+    std::size_t weight = 0;
     std::unordered_map<std::string, std::shared_ptr<const Value>> values;
   };
 

@@ -128,6 +128,8 @@ struct EnvironmentVerdict {
   /// Of each package that the goal would install.
   std::vector<InstallVerdict> install;
   std::optional<BuildSummary> build;
+  /// A gate asks about ONNX Runtime, so a Python that merely exists has no say in it. Not in the JSON.
+  bool has_a_say = false;
   ORTVET_FIELDS(id, kind, path, chosen, status, context, python, library, runtime, onnx, providers,
                 denied_devices, install, build)
 };

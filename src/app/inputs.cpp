@@ -26,15 +26,11 @@ Result<std::shared_ptr<const Knowledge>> load_knowledge(const std::string& folde
   return std::make_shared<const Knowledge>(*std::move(knowledge));
 }
 
-Result<Snapshot> read_snapshot(std::string_view bytes) {
-  const auto text = decode_text(bytes);
-  return text ? parse_snapshot(*text) : text.error();
-}
-
 Result<Snapshot> load_snapshot(const std::string& path) {
   const auto bytes = read_input(path, kLargestInput);
   ORTVET_TRY(bytes);
-  auto snapshot = read_snapshot(*bytes);
+  const auto text = decode_text(*bytes);
+  auto snapshot = text ? parse_snapshot(*text) : text.error();
   if (!snapshot) return fail("cannot use the snapshot {}: {}", path, snapshot.error().message);
   return snapshot;
 }

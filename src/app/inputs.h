@@ -11,9 +11,6 @@ namespace ortvet {
 /// The embedded tables, each replaced by the file of its name in `folder`, if that is given.
 Result<std::shared_ptr<const Knowledge>> load_knowledge(const std::string& folder);
 
-/// From a file's bytes, as people save them.
-Result<Snapshot> read_snapshot(std::string_view bytes);
-
 /// "-" is standard input.
 Result<Snapshot> load_snapshot(const std::string& path);
 

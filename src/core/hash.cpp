@@ -1,7 +1,9 @@
 #include "ortvet/hash.h"
 
+// The newer interface would load OpenSSL's providers and settings, which costs an idle daemon a tenth of its
+// memory.
+#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/crypto.h>
-#include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include <array>
@@ -22,13 +24,10 @@ std::string to_hex(std::string_view bytes) {
 
 std::string sha256_hex(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-#if OPENSSL_VERSION_MAJOR >= 3
-  // Otherwise it is looked up for each call, under a lock.
-  static const EVP_MD* const kSha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
-#else
-  static const EVP_MD* const kSha256 = EVP_sha256();
-#endif
-  EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, kSha256, nullptr);
+  SHA256_CTX state;
+  SHA256_Init(&state);
+  SHA256_Update(&state, bytes.data(), bytes.size());
+  SHA256_Final(digest.data(), &state);
   return to_hex({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
 

@@ -139,10 +139,22 @@ class Decoder {
     for_each_field(record, [&](std::string_view name, auto& field) {
       const auto found =
           std::ranges::find_if(members, [&](const auto& member) { return member.first == name; });
-      if (good && found != members.end())
+      if (good && found != members.end()) {
         good = read(found->second, field) || failed_at("." + std::string(name));
+      } else if (good) {
+        good = is_in_no_other_case(members, name);
+      }
     });
     return good;
+  }
+
+  /// Such a field would be skipped as unknown, and what it says would be lost.
+  bool is_in_no_other_case(const Json::object_t& members, std::string_view name) {
+    for (const auto& [key, value] : members) {
+      if (key.size() == name.size() && lower(key) == name)
+        problem_ = fmt::format("'{}' must be spelled '{}'", key, name);
+    }
+    return problem_.empty();
   }
 
   /// The path is put together on the way out, so that reading what is right costs nothing for it.

@@ -56,7 +56,7 @@ std::jthread Agent::start(Monitor& monitor) {
                     round.problem);
       }
       std::unique_lock lock(mutex_);
-      woken_.wait_for(lock, stop, wait, [&] { return worked && has_news_; });
+      woken_.wait_until(lock, stop, Clock::now() + wait, [&] { return worked && has_news_; });
     }
   });
 }

@@ -23,7 +23,7 @@ class Agent {
 
   std::unique_ptr<Courier> courier_;
   std::mutex mutex_;
-  std::condition_variable_any woken_;
+  SteadyCondition woken_;
   bool has_news_ = false;
   /// The last scan is not in the queue, so no heartbeat may say that all is as it was.
   bool is_behind_ = false;

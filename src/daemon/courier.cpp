@@ -55,8 +55,6 @@ Result<std::unique_ptr<Courier>> Courier::make(const Settings& settings, const V
   ORTVET_TRY(token);
   auto outbox = Outbox::open(database, settings.history_limit);
   ORTVET_TRY(outbox);
-  auto membership = (*outbox)->membership(client->url());
-  ORTVET_TRY(membership);
 
   auto courier = std::make_unique<Courier>(*std::move(client), *std::move(outbox));
   courier->join_token_ = *std::move(token);
@@ -65,9 +63,17 @@ Result<std::unique_ptr<Courier>> Courier::make(const Settings& settings, const V
   courier->envelope_ = {.labels = *std::move(labels),
                         .interval = settings.interval.value_or(default_interval)};
   courier->rejoin_ = rejoin;
-  courier->membership_ = *std::move(membership);
-  if (courier->membership_.device.empty()) ORTVET_TRY(courier->join_token());
+  if (courier->recall_membership() && courier->membership_.device.empty()) ORTVET_TRY(courier->join_token());
   return courier;
+}
+
+Result<> Courier::recall_membership() {
+  if (has_recalled_) return {};
+  auto membership = outbox_->membership(client_.url());
+  ORTVET_TRY(membership);
+  membership_ = *std::move(membership);
+  has_recalled_ = true;
+  return {};
 }
 
 Result<std::string> Courier::join_token() const {
@@ -157,6 +163,7 @@ Result<std::optional<Round>> Courier::send(const Queued& message, const Snapshot
 }
 
 Result<Round> Courier::run_round(const Snapshot& current, const std::stop_token& stop) {
+  ORTVET_TRY(recall_membership());
   ORTVET_TRY(outbox_->add_heartbeat());
   for (;;) {
     if (membership_.revoked && std::exchange(rejoin_, false)) membership_ = {};

@@ -35,6 +35,8 @@ class Courier {
   std::chrono::seconds interval() const { return std::chrono::seconds(envelope_.interval); }
 
  private:
+  /// Once, as soon as the database can be read.
+  Result<> recall_membership();
   Result<std::string> join_token() const;
   // For these, nothing means "go on".
   Result<std::optional<Round>> enrol(const std::stop_token& stop);
@@ -51,6 +53,7 @@ class Courier {
   /// With what is the same in every message.
   Envelope envelope_;
   Membership membership_;
+  bool has_recalled_ = false;
   /// Until the first delivery, a revocation makes it enrol anew.
   bool rejoin_ = false;
   // Of the round that is running.

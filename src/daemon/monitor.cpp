@@ -9,6 +9,7 @@ using std::chrono::seconds;
 
 constexpr seconds kChangePoll{5};
 constexpr seconds kRateWindow{60};
+constexpr seconds kLongestStorePause{300};
 
 }  // namespace
 
@@ -22,7 +23,7 @@ Monitor::Monitor(Probe probe, History& history, Settings settings)
 }
 
 Monitor::Answer Monitor::await(Lock& lock, const std::function<bool(const Observation&)>& is_new_enough) {
-  const bool came = changed_.wait_for(lock, stop_, seconds(settings_.request_wait), [&] {
+  const bool came = changed_.wait_until(lock, stop_, Clock::now() + seconds(settings_.request_wait), [&] {
     if (latest_ && is_new_enough(*latest_)) return true;
     // The scan in progress may yet do. Only when it has not is another one needed.
     if (!scanning_ && !wanted_) {
@@ -36,11 +37,14 @@ Monitor::Answer Monitor::await(Lock& lock, const std::function<bool(const Observ
 
 Monitor::Answer Monitor::current() {
   const auto arrived = Clock::now();
+  const Answer seen = state().latest;
+  Answer unchanged = unchanged_.get(seconds(settings_.request_wait), [this] {
+    const Answer latest = state().latest;
+    return latest && latest->scan.fingerprint.holds() ? latest : nullptr;
+  });
+  // A check may hang on a dead mount, and so would a scan.
+  if (unchanged || Clock::now() >= arrived + seconds(settings_.request_wait)) return unchanged;
   Lock lock(mutex_);
-  Answer seen = latest_;
-  lock.unlock();
-  if (seen && seen->scan.fingerprint.holds()) return seen;
-  lock.lock();
   return await(lock, [&](const Observation& one) {
     return one.began >= arrived || (&one != seen.get() && one.scan.fingerprint.holds());
   });
@@ -82,9 +86,27 @@ std::optional<Scanner::Depth> Monitor::wait_for_work(const std::stop_token& stop
     auto files = seen->scan.fingerprint.holds() ? std::vector<FileInfo>() : seen->scan.fingerprint.current();
     if (!files.empty() && files == files_before) return Scanner::Depth::changes;
     files_before = std::move(files);
+    std::shared_ptr<Observation> again;
+    if (!seen->stored && Clock::now() >= next_store_) store(*(again = std::make_shared<Observation>(*seen)));
     lock.lock();
+    if (again) latest_ = again;
   }
   return stop.stop_requested() ? std::nullopt : wanted_;
+}
+
+void Monitor::store(Observation& observation) {
+  const auto& stored = observation.stored = history_.record(observation.scan.snapshot);
+  if (stored) {
+    spdlog::log(stored->is_new || store_pause_ > seconds(0) ? spdlog::level::info : spdlog::level::debug,
+                "scanned {} in {} ms: snapshot {} {}",
+                counted(observation.scan.snapshot.facts.environments.size(), "environment"),
+                observation.took_ms, stored->id, stored->is_new ? "is new" : "still holds");
+    return;
+  }
+  if (store_pause_ == seconds(0))
+    spdlog::error("cannot store the scan, and will keep trying: {}", printable(stored.error().message));
+  store_pause_ = std::min(2 * store_pause_ + seconds(1), kLongestStorePause);
+  next_store_ = Clock::now() + store_pause_;
 }
 
 void Monitor::scan(Scanner::Depth depth, const std::stop_token& stop) {
@@ -103,21 +125,13 @@ void Monitor::scan(Scanner::Depth depth, const std::stop_token& stop) {
   observation.took_ms = milliseconds_since(observation.began);
   observation.ended_at = unix_seconds_now();
   if (stop.stop_requested()) return;
-  const auto stored = history_.record(observation.scan.snapshot);
-  if (stored) {
-    observation.stored = *stored;
-    spdlog::log(stored->is_new ? spdlog::level::info : spdlog::level::debug,
-                "scanned {} in {} ms: snapshot {} {}",
-                counted(observation.scan.snapshot.facts.environments.size(), "environment"),
-                observation.took_ms, stored->id, stored->is_new ? "is new" : "still holds");
-  } else {
-    spdlog::error("cannot store the scan, so it is missing from the history: {}", stored.error().message);
-  }
+  store_pause_ = {};
+  store(observation);
 
   lock.lock();
   scanning_ = false;
   done_ = total_ = 0;
-  ++scans_;
+  observation.number = ++scans_;
   full_scan_began_.reset();
   if (depth != Scanner::Depth::changes) next_scheduled_ = Clock::now() + seconds(settings_.scan_interval);
   latest_ = std::make_shared<const Observation>(std::move(observation));

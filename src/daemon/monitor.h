@@ -1,14 +1,16 @@
 // Keeps the daemon's view of the machine current.
 //
-// One thread does all scanning. A request checks the last scan's fingerprint, which costs a few hundred stat
-// calls, and only if that has changed does it wait for the next scan. Callers who arrive together share one.
+// One thread does all scanning. A request checks the last scan's fingerprint, which costs a hundred or so
+// stat calls, and only if that has changed does it wait for the next scan. Callers who arrive together share
+// both.
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <thread>
 
 #include "app/settings.h"
+#include "daemon/shared_check.h"
+#include "platform/steady_condition.h"
 #include "probes/scanner.h"
 #include "store/history.h"
 
@@ -20,9 +22,9 @@ struct Observation {
   std::int64_t took_ms = 0;
   /// In Unix seconds.
   std::int64_t ended_at = 0;
-
-  /// Absent if it could not be stored.
-  std::optional<History::Recorded> stored;
+  /// Counts the scans.
+  std::int64_t number = 0;
+  Result<History::Recorded> stored;
 };
 
 class Monitor {
@@ -61,19 +63,25 @@ class Monitor {
   Answer await(Lock& lock, const std::function<bool(const Observation&)>& is_new_enough);
   std::optional<Scanner::Depth> wait_for_work(const std::stop_token& stop);
   void scan(Scanner::Depth depth, const std::stop_token& stop);
+  void store(Observation& observation);
 
   Probe probe_;
   History& history_;
   Settings settings_;
 
   std::mutex mutex_;
-  std::condition_variable_any changed_;
+  SteadyCondition changed_;
+  /// Gives the latest if it still holds.
+  SharedCheck<Answer> unchanged_;
   Answer latest_;
   std::optional<Scanner::Depth> wanted_ = Scanner::Depth::everything;
   bool scanning_ = false;
   /// When the running scan began, if it probes everything.
   std::optional<Clock::time_point> full_scan_began_;
   Clock::time_point next_scheduled_;
+  // For a scan that could not be stored.
+  Clock::time_point next_store_;
+  std::chrono::seconds store_pause_{0};
   std::deque<Clock::time_point> rescans_;
   std::size_t done_ = 0;
   std::size_t total_ = 0;

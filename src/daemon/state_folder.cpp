@@ -15,8 +15,6 @@ Result<StateFolder> StateFolder::open(const std::string& path, const std::string
     return fail("another ortvet is using the state folder {}; stop it, or name another with --state", path);
   if (!lock) return fail("cannot keep state: {}; name another folder with --state", lock.error().message);
   folder.lock_ = *std::move(lock);
-  // SQLite would let everyone read a new file, and gives its journals the mode of the database.
-  if (is_absent(folder.database_path())) ORTVET_TRY(write_private_file(folder.database_path(), ""));
   return folder;
 }
 

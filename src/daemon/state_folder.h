@@ -13,7 +13,7 @@ class StateFolder {
   static constexpr const char* kMachineDatabase = "ortvet.db";
   static constexpr const char* kHubDatabase = "hub.db";
 
-  /// Locks it, and makes the file for a database of that name.
+  /// Makes it if needed, and locks it.
   static Result<StateFolder> open(const std::string& path, const std::string& database);
 
   const std::string& database_path() const { return database_path_; }

@@ -61,14 +61,14 @@ void check_what_is_installed(const Subject& subject, bool with_onnx, Diagnoses& 
 
 /// What the request would replace has no say.
 std::vector<InstallVerdict> check_install(const Subject& subject, const InstallRequest& request,
-                                          Diagnoses& found) {
+                                          LazyInventory& packages, Diagnoses& found) {
   if (!subject.wheel_tag()) {
     found.push_back(inconclusive("What would install is not known",
                                  {.message = "ortvet could not tell which wheels this Python takes"}));
     found.back().required = true;
     return {};
   }
-  const Inventory inventory(subject);
+  const Inventory& inventory = packages.get();
   const Forecast forecast = forecast_install(inventory, request);
   if (!replaces_runtime(forecast) && !subject.goal.build)
     check_what_is_installed(subject, forecast.arrival("onnx") == nullptr, found);
@@ -82,16 +82,17 @@ Status diagnose_environment(const Subject& subject, Report& report) {
   check_environment_ran(subject, diagnoses);
   check_emulation(subject, diagnoses);
   if (!goal.looks_ahead()) check_what_is_installed(subject, true, diagnoses);
-  const auto installs =
-      goal.install ? check_install(subject, *goal.install, diagnoses) : std::vector<InstallVerdict>();
+  LazyInventory packages(subject);
+  const auto installs = goal.install ? check_install(subject, *goal.install, packages, diagnoses)
+                                     : std::vector<InstallVerdict>();
   const auto build = goal.build ? std::optional(review_build(subject, *goal.build)) : std::nullopt;
   if (build) diagnoses.insert(diagnoses.end(), build->found().begin(), build->found().end());
   for (Diagnosis& diagnosis : diagnoses) diagnosis.finding.environment = subject.environment.id;
   const Status status = settle(diagnoses, goal);
-  add_to_report(
-      report, diagnoses,
-      goal.with_plan ? plan_environment(subject, diagnoses, build ? &*build : nullptr) : std::vector<Step>(),
-      subject.knowledge);
+  add_to_report(report, diagnoses,
+                goal.with_plan ? plan_environment(subject, packages, diagnoses, build ? &*build : nullptr)
+                               : std::vector<Step>(),
+                subject.knowledge);
   report.environments.push_back(summarize_environment(subject, status));
   report.environments.back().install = installs;
   if (build) report.environments.back().build = summarize_build(*build);
@@ -121,8 +122,8 @@ Report diagnose(const Facts& facts, const Readings& readings, const std::string&
     if (goal.looks_ahead() && environment.is_library()) continue;
     const Subject subject{facts, environment, goal, knowledge, readings, text_after(probed_at, "", "T")};
     const Status status = diagnose_environment(subject, report);
-    // A gate asks about ONNX Runtime, so a Python that merely exists has no say in it.
     const bool counts = environment.holds_runtime() || subject.named() || goal.looks_ahead();
+    report.environments.back().has_a_say = counts;
     if (counts || !goal.expects_runtime) worst = std::max(worst, status);
     if (counts) best = std::min(best.value_or(status), status);
   }

@@ -131,6 +131,7 @@ Result<> LogText::add(std::string_view bytes) {
 Result<> LogText::decide() {
   std::string start = std::exchange(undecoded_, "");
   const std::string_view head = std::string_view(start).substr(0, kSniffed);
+  ORTVET_TRY(check_encoding(head));
   std::array<std::size_t, 2> zeros{};
   for (std::size_t i = 0; i < head.size(); ++i) zeros.at(i % 2) += static_cast<std::size_t>(head[i] == 0);
   const auto is_mostly = [&](std::size_t count) { return count * 5 > head.size() * 2; };

@@ -7,6 +7,8 @@ namespace ortvet {
 namespace {
 
 constexpr std::size_t kMostWishes = 10000;
+/// With its continuations, which may list hundreds of hashes.
+constexpr std::size_t kLongestRequirement = 65536;
 constexpr std::size_t kLongestQuote = 80;
 
 std::string quoted(std::string_view text) {
@@ -184,7 +186,9 @@ Result<> read_requirements(std::string_view text, const std::string& name, bool 
     if (goes_on && !text.empty()) continue;
     const Wish place{.kind = constraints ? Wish::Kind::constraint : Wish::Kind::requirement,
                      .origin = name.empty() ? "" : fmt::format("{}:{}", name, first)};
-    const auto read = read_line(std::exchange(joined, ""), place, include, request);
+    const auto read = joined.size() > kLongestRequirement
+                          ? fail("the line is longer than 64 KiB")
+                          : read_line(std::exchange(joined, ""), place, include, request);
     if (!read) return name.empty() ? read : fail("{}: {}", place.origin, read.error().message);
   }
   return {};

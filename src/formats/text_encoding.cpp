@@ -41,7 +41,15 @@ void append_utf8(std::string& text, std::uint32_t point) {
     text += static_cast<char>(0x80U | ((point >> (6 * (i - 1))) & 0x3FU));
 }
 
+Result<> check_encoding(std::string_view start) {
+  using std::string_view_literals::operator""sv;
+  if (start.starts_with("\xFF\xFE\0\0"sv) || start.starts_with("\0\0\xFE\xFF"sv))
+    return fail("it is UTF-32 text; save it as UTF-8");
+  return {};
+}
+
 Result<std::string> decode_text(std::string_view bytes) {
+  ORTVET_TRY(check_encoding(bytes));
   const bool marked = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   const bool wide = marked || (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0));
   if (wide && bytes.size() % 2 != 0) return fail("it is UTF-16 text that is cut short");

@@ -43,7 +43,9 @@ struct About {
   Strings profiles;
   Strings providers;
   Strings cpu_features;
-  ORTVET_FIELDS(kind, ortvet, role, needs_token, live, profiles, providers, cpu_features)
+  /// Why a daemon's last scan is not in its history.
+  std::optional<std::string> history_problem;
+  ORTVET_FIELDS(kind, ortvet, role, needs_token, live, profiles, providers, cpu_features, history_problem)
 };
 
 struct ScanResult {

@@ -2,10 +2,10 @@
 
 #include "app/anonymous.h"
 #include "app/goal.h"
-#include "app/inputs.h"
 #include "diagnose/diff/diff.h"
 #include "http/asking.h"
 #include "http/handlers.h"
+#include "hub/messages.h"
 
 namespace ortvet {
 namespace {
@@ -15,7 +15,7 @@ constexpr std::int64_t kNewest = std::numeric_limits<std::int64_t>::max();
 Result<Sight> uploaded_snapshot(const Request& request) {
   const auto body = request.whole_body();
   ORTVET_TRY(body);
-  auto snapshot = read_snapshot(*body);
+  auto snapshot = read_uploaded_snapshot(*body);
   if (!snapshot) return fail("cannot use the body as a snapshot: {}", snapshot.error().message);
   return Sight{std::make_shared<const Snapshot>(*std::move(snapshot))};
 }
@@ -41,11 +41,8 @@ Result<Response> get_snapshots(const Request& request, Service& service) {
   ORTVET_TRY(size);
   const auto entries = (*machine)->list(*before, *size + 1);
   ORTVET_TRY(entries);
-  Listing<TimelineEntry> page;
-  for (std::size_t i = 0; i < entries->size() && std::ssize(page.items) < *size; ++i) {
-    const HistoryEntry* earlier = i + 1 < entries->size() ? &(*entries)[i + 1] : nullptr;
-    page.items.push_back(service.timeline.describe((*entries)[i], earlier, **machine, service.knowledge));
-  }
+  Listing<TimelineEntry> page{
+      service.timeline.describe(*entries, static_cast<std::size_t>(*size), **machine, service.knowledge)};
   if (page.items.size() < entries->size()) page.next = std::to_string(page.items.back().id);
   return json_answer(page);
 }
@@ -54,17 +51,23 @@ Result<Response> get_snapshot(const Request& request, Service& service) {
   const auto machine = Watched::of(request, service);
   ORTVET_TRY(machine);
   const std::string name = request.argument("id");
-  const auto sight = (*machine)->named(name);
-  if (request.flag("anonymous")) {
+  if (const bool hides = request.flag("anonymous");
+      hides || (service.monitor != nullptr && name == "latest")) {
+    const auto sight = (*machine)->named(name);
     ORTVET_TRY(sight);
-    return Response{200, "application/json", to_json(anonymous(*sight->snapshot, service.knowledge)) + "\n"};
+    const Snapshot& snapshot = *sight->snapshot;
+    return Response{200, "application/json",
+                    to_json(hides ? anonymous(snapshot, service.knowledge) : snapshot) + "\n"};
   }
-  if (sight && service.monitor != nullptr && name == "latest")
-    return Response{200, "application/json", to_json(*sight->snapshot) + "\n"};
   // What is stored may have fields, or a schema, that this version cannot read.
-  if (!sight && sight.error().http_status != 409) return sight.error();
-  const auto id = name == "latest" ? (*machine)->current().value_or({}).id : parse_int(name);
-  const auto text = (*machine)->past_document(id.value_or(0));
+  std::int64_t id = parse_int(name).value_or(0);
+  if (name == "latest") {
+    const auto newest = (*machine)->list(kNewest, 1);
+    ORTVET_TRY(newest);
+    if (newest->empty()) return fail("this device has not reported yet").with_status(404);
+    id = newest->front().id;
+  }
+  const auto text = (*machine)->past_document(id);
   ORTVET_TRY(text);
   return Response{200, "application/json", *text + "\n"};
 }

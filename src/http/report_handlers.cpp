@@ -29,6 +29,14 @@ Result<Report> report_on(const Sight& sight, const AskedGoal& asked, const Reque
   return sight.doubt ? with_doubt(std::move(report), *sight.doubt, knowledge) : report;
 }
 
+/// Equal for requests with equal answers. Absent where a file has a say, as a profile's or an upload may.
+std::optional<std::string> answer_key(const Request& request, const Sight& sight) {
+  if (!sight.scan || request.method == "POST" || request.value("profile")) return std::nullopt;
+  std::string key = fmt::format("{} {} {} {}", *sight.scan, sight.confirmed_at, request.path, request.format);
+  for (const auto& [name, value] : request.query) key += fmt::format(" {} {} {}", name, value.size(), value);
+  return key;
+}
+
 Result<LogSummary> receive_log(const Request& request, const Knowledge& knowledge) {
   const auto refusal = [](const Error& error, int status) {
     return fail("cannot explain the body: {}", error.message).with_status(status);
@@ -55,9 +63,13 @@ Result<Response> answer_report(const Request& request, Service& service) {
   const std::string snapshot = request.value("snapshot").value_or("latest");
   const auto sight = snapshot == "latest" ? (*machine)->current() : (*machine)->named(snapshot);
   ORTVET_TRY(sight);
+  const auto key = answer_key(request, *sight);
+  if (const auto known = key ? service.recent_reports.find(*key) : nullptr) return *known;
   const auto report = report_on(*sight, *asked, request, service);
   ORTVET_TRY(report);
-  return rendered(request, *report, report->status);
+  Response response = rendered(request, *report, report->status);
+  if (key) service.recent_reports.keep(*key, response);
+  return response;
 }
 
 Result<Response> post_explain(const Request& request, Service& service) {

@@ -19,6 +19,8 @@ namespace {
 
 // In a 32-bit process, their stacks would fill the address space.
 constexpr std::size_t kMostThreads = sizeof(void*) < 8 ? 128 : 512;
+// More are closed at once, which of the usual 1024 descriptors leaves enough for scans.
+constexpr std::size_t kMostWaiting = 320;
 constexpr time_t kKeepAliveSeconds = 2;
 constexpr time_t kStallSeconds = 5;
 constexpr int kDeepestPath = 5;
@@ -37,14 +39,11 @@ int bind_error() { return errno; }
 
 class WorkerQueue : public httplib::TaskQueue {
  public:
-  bool enqueue(std::function<void()> job) override {
-    workers_.run(std::move(job));
-    return true;
-  }
+  bool enqueue(std::function<void()> job) override { return workers_.run(std::move(job)); }
   void shutdown() override { workers_.finish(); }
 
  private:
-  Workers workers_{kMostThreads};
+  Workers workers_{kMostThreads, kMostWaiting};
 };
 
 /// Of those in Server::start. A POST that fits none would be read into memory whole.

@@ -17,7 +17,7 @@ namespace ortvet {
 class Server {
  public:
   struct Handlers {
-    /// AskedGoal first, where the client waits for leave to send its body.
+    /// Asked first, where the client waits for leave to send its body.
     std::function<std::optional<Response>(Request)> refuse;
     std::function<Response(Request)> respond;
   };

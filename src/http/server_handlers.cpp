@@ -38,6 +38,8 @@ Result<Response> get_about(const Request& request, Service& service) {
   for (const Provider& provider : service.knowledge.providers.provider)
     about.providers.push_back(provider.name);
   for (const CpuFeature& feature : service.knowledge.cpu.feature) about.cpu_features.push_back(feature.name);
+  const Monitor::Answer latest = service.monitor != nullptr ? service.monitor->state().latest : nullptr;
+  if (latest && !latest->stored) about.history_problem = printable(latest->stored.error().message);
   return json_answer(about);
 }
 

@@ -5,30 +5,40 @@
 
 namespace ortvet {
 
-TimelineEntry Timeline::describe(const HistoryEntry& entry, const HistoryEntry* before, Watched& machine,
-                                 const Knowledge& knowledge) {
-  const std::string key = entry.facts_hash + (before != nullptr ? before->facts_hash : "");
-  TimelineEntry line{entry.id, entry.facts_hash, entry.first_probed_at, entry.probed_at};
-  if (const auto known = known_.find(key)) {
-    std::tie(line.status, line.summary, line.change) = std::tie(known->status, known->summary, known->change);
-    return line;
-  }
-  const auto snapshot = machine.past(entry.id);
-  if (!snapshot) {
-    line.summary = snapshot.error().message;
-    return line;
-  }
-  const auto earlier = before != nullptr ? machine.past(before->id) : Error{};
+namespace {
+
+TimelineEntry judge_stretch(const Result<Snapshot>& snapshot, const Result<Snapshot>& earlier,
+                            const Knowledge& knowledge) {
+  if (!snapshot) return {.summary = snapshot.error().message};
   if (earlier) {
     const Diff diff = compare(*earlier, *snapshot, {}, knowledge);
-    std::tie(line.status, line.summary, line.change) =
-        std::tie(diff.to.status, diff.to.summary, diff.summary);
-  } else {
-    const Report report = diagnose(*snapshot, {}, knowledge);
-    std::tie(line.status, line.summary) = std::tie(report.status, report.summary);
-    if (before != nullptr) return line;
+    return {.status = diff.to.status, .summary = diff.to.summary, .change = diff.summary};
   }
-  return *known_.keep(key, line);
+  const Report report = diagnose(*snapshot, {}, knowledge);
+  return {.status = report.status, .summary = report.summary};
+}
+
+}  // namespace
+
+std::vector<TimelineEntry> Timeline::describe(const std::vector<HistoryEntry>& entries, std::size_t count,
+                                              Watched& machine, const Knowledge& knowledge) {
+  std::vector<TimelineEntry> lines;
+  // The row before leaves this row's snapshot here, if it read it.
+  Result<Snapshot> earlier = Error{};
+  for (std::size_t i = 0; i < std::min(count, entries.size()); ++i) {
+    const HistoryEntry& entry = entries[i];
+    const HistoryEntry* before = i + 1 < entries.size() ? &entries[i + 1] : nullptr;
+    const std::string key = entry.facts_hash + (before != nullptr ? before->facts_hash : "");
+    Result<Snapshot> snapshot = std::exchange(earlier, Error{});
+    const auto known = known_.find(key);
+    if (!known && !snapshot) snapshot = machine.past(entry.id);
+    if (!known && before != nullptr) earlier = machine.past(before->id);
+    const TimelineEntry judged = known ? *known : judge_stretch(snapshot, earlier, knowledge);
+    if (!known && snapshot && (earlier || before == nullptr)) known_.keep(key, judged);
+    lines.push_back({entry.id, entry.facts_hash, entry.first_probed_at, entry.probed_at, judged.status,
+                     judged.summary, judged.change});
+  }
+  return lines;
 }
 
 }  // namespace ortvet

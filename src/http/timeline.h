@@ -11,9 +11,9 @@ namespace ortvet {
 
 class Timeline {
  public:
-  /// `before` is null for the oldest.
-  TimelineEntry describe(const HistoryEntry& entry, const HistoryEntry* before, Watched& machine,
-                         const Knowledge& knowledge);
+  /// The first `count` of `entries`, which are newest first. Each is compared with the one after it.
+  std::vector<TimelineEntry> describe(const std::vector<HistoryEntry>& entries, std::size_t count,
+                                      Watched& machine, const Knowledge& knowledge);
 
  private:
   /// By the facts' hashes, of the snapshot and of the one before.

@@ -20,7 +20,9 @@ class OwnMachine : public Watched {
     const auto& stored = observation->stored;
     return Sight{{observation, &snapshot},
                  stored ? std::optional(stored->id) : std::nullopt,
-                 service_.live ? timestamp_now() : snapshot.probed_at};
+                 service_.live ? timestamp_now() : snapshot.probed_at,
+                 std::nullopt,
+                 observation->number};
   }
 
   Result<std::vector<HistoryEntry>> list(std::int64_t before, std::int64_t count) override {

@@ -19,6 +19,8 @@ struct Sight {
   std::string confirmed_at;
   /// Why the snapshot is missing, or may no longer hold.
   std::optional<Finding> doubt;
+  /// Which of this daemon's scans it is, if it is the current one.
+  std::optional<std::int64_t> scan;
 };
 
 class Watched {

@@ -9,8 +9,10 @@ constexpr std::chrono::seconds kLongestIdle{5};
 
 }  // namespace
 
-void Workers::run(std::function<void()> job) {
+bool Workers::run(std::function<void()> job) {
   std::unique_lock lock(mutex_);
+  if (unfinished_ >= most_ + most_waiting_) return false;
+  ++unfinished_;
   jobs_.push_back(std::move(job));
   if (jobs_.size() > idle_ && threads_.size() < most_) {
     const auto self = threads_.emplace(threads_.end());
@@ -23,6 +25,7 @@ void Workers::run(std::function<void()> job) {
   }
   lock.unlock();
   wanted_.notify_one();
+  return true;
 }
 
 void Workers::work(Threads::iterator self) {
@@ -37,6 +40,7 @@ void Workers::work(Threads::iterator self) {
     lock.unlock();
     job();
     lock.lock();
+    --unfinished_;
   }
   std::thread earlier = std::exchange(ended_, std::move(*self));
   threads_.erase(self);

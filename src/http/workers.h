@@ -15,13 +15,13 @@ namespace ortvet {
 
 class Workers {
  public:
-  explicit Workers(std::size_t most) : most_(most) {}
+  Workers(std::size_t most, std::size_t most_waiting) : most_(most), most_waiting_(most_waiting) {}
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers() { finish(); }
 
-  /// One thread at a time calls this and `finish`.
-  void run(std::function<void()> job);
+  /// One thread at a time calls this and `finish`. False if the job is refused, as too many wait.
+  bool run(std::function<void()> job);
   /// Returns when every job has ended.
   void finish();
 
@@ -31,6 +31,7 @@ class Workers {
   void work(Threads::iterator self);
 
   std::size_t most_;
+  std::size_t most_waiting_;
   std::mutex mutex_;
   std::condition_variable wanted_;
   std::condition_variable retired_;
@@ -39,6 +40,8 @@ class Workers {
   /// The last thread that ended. The next to end joins it.
   std::thread ended_;
   std::size_t idle_ = 0;
+  /// The jobs that wait or run.
+  std::size_t unfinished_ = 0;
   bool finishing_ = false;
 };
 

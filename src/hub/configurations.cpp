@@ -13,6 +13,8 @@ constexpr std::size_t kMostProviders = 256;
 
 }  // namespace
 
+Configurations::Configurations(FleetStore& store) : store_(store), texts_(kTextsBudget) {}
+
 std::shared_ptr<const Configurations::Parsed> Configurations::keep(const std::string& hash, Facts facts,
                                                                    std::size_t json_size, bool may_evict) {
   auto hashes = std::exchange(facts.bulk, {});
@@ -43,18 +45,12 @@ void Configurations::offer(const std::string& hash, Facts facts, std::size_t jso
 }
 
 Result<std::string> Configurations::text(const std::string& hash) {
-  if (const std::scoped_lock lock(mutex_); texts_.contains(hash)) return texts_.at(hash);
+  if (const auto known = texts_.find(hash)) return *known;
   const auto json = store_.text(hash);
   ORTVET_TRY(json);
   auto read = read_stored_text(*json);
   ORTVET_TRY(read);
-  const std::scoped_lock lock(mutex_);
-  texts_size_ += read->size();
-  if (texts_size_ > kTextsBudget) {
-    texts_.clear();
-    texts_size_ = read->size();
-  }
-  texts_[hash] = *read;
+  texts_.keep(hash, *read, read->size());
   return read;
 }
 

@@ -5,6 +5,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "ortvet/memo.h"
 #include "store/fleet_store.h"
 
 namespace ortvet {
@@ -14,7 +15,7 @@ class Configurations {
  public:
   using Shared = std::shared_ptr<const Facts>;
 
-  explicit Configurations(FleetStore& store) : store_(store) {}
+  explicit Configurations(FleetStore& store);
 
   /// Without `with_texts`, its `bulk` is empty. An error with no status is the configuration's own.
   Result<Shared> facts(const std::string& hash, bool with_texts);
@@ -41,8 +42,7 @@ class Configurations {
   std::unordered_map<std::string, std::shared_ptr<const Parsed>> parsed_;
   std::deque<std::string> order_;
   std::size_t parsed_size_ = 0;
-  std::unordered_map<std::string, std::string> texts_;
-  std::size_t texts_size_ = 0;
+  Memo<std::string> texts_;
   Strings providers_;
 };
 

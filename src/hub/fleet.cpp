@@ -142,7 +142,7 @@ class FleetWriter {
       rest.push_back(fmt::format("{} {} unknown", tally_.unknown, tally_.unknown == 1 ? "is" : "are"));
     return fmt::format("{} of {} {} the goal{}{}.", meet,
                        counted(static_cast<std::size_t>(tally_.total()), "device"),
-                       meet == 1 ? "meets" : "meet",
+                       meet == 1 || tally_.total() == 1 ? "meets" : "meet",
                        tally_.warning > 0 ? fmt::format(" ({} with warnings)", tally_.warning) : "",
                        rest.empty() ? "" : "; " + prose_list(rest));
   }

@@ -39,8 +39,7 @@ void in_parallel(std::size_t count, const Goal& goal, const std::function<void(s
 std::vector<const EnvironmentVerdict*> deciding(const Report& report, const Goal& goal) {
   std::vector<const EnvironmentVerdict*> counted;
   for (const EnvironmentVerdict& one : report.environments) {
-    if (one.chosen || one.runtime || one.library || !goal.environments.empty() || goal.looks_ahead())
-      counted.push_back(&one);
+    if (one.has_a_say) counted.push_back(&one);
   }
   if (goal.any_environment && !counted.empty())
     counted = {*std::ranges::min_element(counted, {}, &EnvironmentVerdict::status)};

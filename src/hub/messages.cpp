@@ -1,6 +1,7 @@
 #include "hub/messages.h"
 
 #include "core/json_codec.h"
+#include "formats/text_encoding.h"
 #include "hub/stored_form.h"
 
 namespace ortvet {
@@ -62,6 +63,15 @@ Result<> check_counts(const Json& json, const std::string& name) {
   return {};
 }
 
+Result<Snapshot> decode_within_limits(const Json& document) {
+  auto snapshot = decode_snapshot(document);
+  ORTVET_TRY(snapshot);
+  ORTVET_TRY(check_counts(document, "snapshot"));
+  if (snapshot->facts.environments.size() > kMostEnvironments)
+    return fail("it has more than {} environments", kMostEnvironments);
+  return snapshot;
+}
+
 /// With nothing for a newer schema, which is stored unread.
 Result<std::optional<Facts>> check_snapshot(Json& snapshot, bool has_lifted) {
   if (!snapshot.is_object()) return fail("it is not a JSON object");
@@ -71,12 +81,9 @@ Result<std::optional<Facts>> check_snapshot(Json& snapshot, bool has_lifted) {
   }
   // What stands for a lifted text is no text.
   Json bulk = has_lifted ? std::exchange(snapshot["facts"]["bulk"], Json::object()) : Json();
-  auto read = decode_snapshot(snapshot);
+  auto read = decode_within_limits(snapshot);
   if (has_lifted) snapshot["facts"]["bulk"] = std::move(bulk);
   ORTVET_TRY(read);
-  ORTVET_TRY(check_counts(snapshot, "snapshot"));
-  if (read->facts.environments.size() > kMostEnvironments)
-    return fail("it has more than {} environments", kMostEnvironments);
   return std::optional(std::move(read->facts));
 }
 
@@ -133,6 +140,12 @@ Result<Delivery> read_heartbeat(std::string_view body) {
   if (message->contains("readings") && !(*message)["readings"].is_object())
     return fail("'readings' must be a JSON object");
   return Delivery{{"", *std::move(envelope), readings_in(*message)}};
+}
+
+Result<Snapshot> read_uploaded_snapshot(std::string_view bytes) {
+  const auto text = decode_text(bytes);
+  const auto document = text ? parse_json(*text) : text.error();
+  return document ? decode_within_limits(*document) : document.error();
 }
 
 Result<Facts> read_configuration(std::string_view json) {

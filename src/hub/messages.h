@@ -1,4 +1,4 @@
-// Reads what agents send. An error names what is wrong with it.
+// Reads what agents send, and snapshots that others upload. An error names what is wrong with it.
 #pragma once
 
 #include "store/fleet_store.h"
@@ -14,6 +14,8 @@ struct Delivery {
 Result<Enrolment> read_enrolment(std::string_view body);
 Result<Delivery> read_snapshot_message(std::string_view body);
 Result<Delivery> read_heartbeat(std::string_view body);
+/// A file as people save it, held to the limits of an agent's snapshot.
+Result<Snapshot> read_uploaded_snapshot(std::string_view bytes);
 
 /// The facts in a stored configuration. Their `bulk` holds the hashes of its texts.
 Result<Facts> read_configuration(std::string_view json);

@@ -14,4 +14,6 @@ else()
   set(libraries ${CMAKE_DL_LIBS})
 endif()
 
-ortvet_layer(platform SOURCES clock.cpp files.cpp process.cpp scratch.cpp variables.cpp ${own} LIBRARIES ${libraries})
+ortvet_layer(platform
+  SOURCES clock.cpp files.cpp process.cpp scratch.cpp steady_condition.cpp variables.cpp ${own}
+  LIBRARIES ${libraries})

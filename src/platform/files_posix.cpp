@@ -99,6 +99,9 @@ Result<> remove_file(const std::string& path) {
 
 Result<Descriptor> lock_file(const std::string& path) {
   Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR));
+  // The kernel makes a failing disk read-only. Only NFS needs more than this for a lock.
+  if (!file && errno == EROFS && is_file(path))
+    file = Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW));
   if (!file || flock(file.get(), LOCK_EX | LOCK_NB) != 0) return system_error("cannot write " + path);
   return file;
 }

@@ -17,12 +17,15 @@ std::string temporary_folder(const Variables& variables);
 /// For a child to write files in. Subfolders are not expected, and not entered.
 class ScratchFolder {
  public:
+  /// In the temporary folder or, if that is full or read-only, in another such.
   static Result<ScratchFolder> make(const Variables& variables, const std::optional<User>& owner);
   std::string path() const { return path_ ? *path_ : ""; }
   /// Writes a program that any child may run, and gives its path. Only for a folder that has no other owner.
   Result<std::string> add_program(const std::string& name, std::string_view image) const;
 
  private:
+  static Result<ScratchFolder> make_in(const std::string& parent, const std::optional<User>& owner);
+
   std::shared_ptr<const std::string> path_;
 };
 

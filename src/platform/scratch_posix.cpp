@@ -15,8 +15,8 @@ std::string temporary_folder(const Variables& variables) {
   return folder.starts_with('/') && is_folder(folder) ? folder : "/tmp";
 }
 
-Result<ScratchFolder> ScratchFolder::make(const Variables& variables, const std::optional<User>& owner) {
-  std::string path = temporary_folder(variables) + "/ortvet-XXXXXX";
+Result<ScratchFolder> ScratchFolder::make_in(const std::string& parent, const std::optional<User>& owner) {
+  std::string path = parent + "/ortvet-XXXXXX";
   if (mkdtemp(path.data()) == nullptr) return system_error("cannot make a folder in " + parent_of(path));
   // Its owner could swap the path for a link, so it is emptied through a descriptor.
   const auto held =

@@ -29,8 +29,9 @@ std::string temporary_folder(const Variables& variables) {
   return path_in(neutral_folder(), "Temp");
 }
 
-Result<ScratchFolder> ScratchFolder::make(const Variables& variables, const std::optional<User>& /*owner*/) {
-  const std::string path = scratch_name(temporary_folder(variables));
+Result<ScratchFolder> ScratchFolder::make_in(const std::string& parent,
+                                             const std::optional<User>& /*owner*/) {
+  const std::string path = scratch_name(parent);
   if (CreateDirectoryW(long_path(path).c_str(), private_access()) == 0)
     return system_error("cannot make a folder in " + parent_of(path));
   ScratchFolder folder;

@@ -1,6 +1,6 @@
 ortvet_layer(store
-  SOURCES connections.cpp database.cpp fleet_ingest.cpp fleet_store.cpp history.cpp migrations.cpp outbox.cpp sqlite.cpp
-          token_store.cpp transfer.cpp
+  SOURCES connections.cpp database.cpp fleet_ingest.cpp fleet_store.cpp history.cpp machine_database.cpp migrations.cpp
+          outbox.cpp sqlite.cpp token_store.cpp transfer.cpp
   USES platform
   LIBRARIES SQLite::SQLite3)
 if(LIBPQ_FOUND)

@@ -2,12 +2,12 @@
 
 #include "core/json_codec.h"
 #include "ortvet/hash.h"
-#include "store/migrations.h"
+#include "store/machine_database.h"
 
 namespace ortvet {
 
 Result<std::unique_ptr<History>> History::open(const std::string& path, std::int64_t limit) {
-  auto database = open_migrated(path, Schema::machine);
+  auto database = open_machine_database(path);
   ORTVET_TRY(database);
   return std::make_unique<History>(*std::move(database), limit);
 }

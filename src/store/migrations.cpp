@@ -1,6 +1,9 @@
 #include "store/migrations.h"
 
 #include <array>
+#include <cerrno>
+
+#include "platform/files.h"
 
 namespace ortvet {
 namespace {
@@ -136,6 +139,13 @@ Result<> migrate_sqlite(Database& database, std::span<const char* const> migrati
     return fail("it is a {}'s", *owner == kHubApplication ? "hub" : "daemon");
   if (*owner != application && (*owner != 0 || *tables > 0)) return fail("it belongs to another program");
   ORTVET_TRY(check_version(*version, migrations));
+  // Writing to a damaged file spreads the damage. A hub's is too large to read at each start.
+  if (application == kMachineApplication) {
+    const auto faults =
+        database.number("SELECT count(*) FROM pragma_quick_check(1) WHERE quick_check != 'ok'");
+    ORTVET_TRY(faults);
+    if (*faults > 0) return Error{"it is damaged", EILSEQ};
+  }
   ORTVET_TRY(
       database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"));
   for (auto done = static_cast<std::size_t>(*version); done < migrations.size(); ++done) {
@@ -167,10 +177,20 @@ Result<> migrate_postgres(Database& database) {
   return {};
 }
 
+Result<> prepare_file(const std::string& path) {
+  if (Database::is_postgres_url(path) || path == ":memory:") return {};
+  // SQLite would delete such a journal, which may hold all that there is.
+  if (file_info(path).value_or({}).size == 0 && file_info(path + "-wal").value_or({}).size > 0)
+    return Error{"it is empty or gone, and its journal is not", EILSEQ};
+  // SQLite would let everyone read a new file, and gives its journals the mode of the database.
+  return is_absent(path) ? write_private_file(path, "") : Result<>();
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Database>> open_migrated(const std::string& location, Schema schema) {
-  auto opened = Database::open(location);
+  const auto prepared = prepare_file(location);
+  auto opened = prepared ? Database::open(location) : prepared.error();
   Database* database = opened ? opened->get() : nullptr;
   const Result<> ready =
       database == nullptr       ? opened.error()
@@ -178,9 +198,15 @@ Result<std::unique_ptr<Database>> open_migrated(const std::string& location, Sch
       : schema == Schema::hub   ? migrate_sqlite(*database, kHubMigrations, kHubApplication)
                                 : migrate_sqlite(*database, kMachineMigrations, kMachineApplication);
   if (ready) return opened;
-  return fail("cannot use the database {}: {}. Nothing in it was changed{}", Database::describe(location),
-              ready.error().message,
-              Database::is_postgres_url(location) ? "" : "; --state names another folder");
+  const int code = ready.error().code;
+  const std::string advice =
+      Database::is_postgres_url(location) ? ""
+      : code == EILSEQ
+          ? fmt::format("; move {}* away to start afresh, or restore a backup", base_name(location))
+          : "; --state names another folder";
+  return Error{fmt::format("cannot use the database {}: {}. Nothing in it was changed{}",
+                           Database::describe(location), ready.error().message, advice),
+               code};
 }
 
 }  // namespace ortvet

@@ -8,7 +8,7 @@ namespace ortvet {
 enum class Schema : unsigned char { machine, hub };
 
 /// Opens a database, and brings it up to this version's schema. One that is newer, or another program's, is
-/// refused untouched.
+/// refused untouched. An error with a code is a fault of the file or its disk.
 Result<std::unique_ptr<Database>> open_migrated(const std::string& location, Schema schema);
 
 }  // namespace ortvet

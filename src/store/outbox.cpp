@@ -1,7 +1,7 @@
 #include "store/outbox.h"
 
 #include "platform/machine.h"
-#include "store/migrations.h"
+#include "store/machine_database.h"
 
 namespace ortvet {
 namespace {
@@ -11,7 +11,7 @@ constexpr std::size_t kNonceBytes = 8;
 }  // namespace
 
 Result<std::unique_ptr<Outbox>> Outbox::open(const std::string& path, std::int64_t limit) {
-  auto database = open_migrated(path, Schema::machine);
+  auto database = open_machine_database(path);
   ORTVET_TRY(database);
   return std::make_unique<Outbox>(*std::move(database), limit);
 }

@@ -1,6 +1,7 @@
 #include <sqlite3.h>
 
 #include <array>
+#include <cerrno>
 #include <charconv>
 #include <limits>
 #include <unordered_map>
@@ -17,7 +18,11 @@ class Sqlite : public Database {
  public:
   explicit Sqlite(sqlite3* connection) : connection_(connection, sqlite3_close) {}
 
-  Error error() const { return {sqlite3_errmsg(connection_.get())}; }
+  Error error() const {
+    const int code = sqlite3_errcode(connection_.get());
+    return {sqlite3_errmsg(connection_.get()),
+            code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? EILSEQ : EIO};
+  }
   bool is_postgres() const override { return false; }
 
   Result<> each(const std::string& sql, const Values& values,
@@ -86,7 +91,7 @@ Result<std::unique_ptr<Database>> open_sqlite(const std::string& path) {
                                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   auto database = std::make_unique<Sqlite>(connection);
   if (code != SQLITE_OK) return database->error();
-  if (sqlite3_db_readonly(connection, "main") == 1) return fail("it is read-only");
+  if (sqlite3_db_readonly(connection, "main") == 1) return Error{"it is read-only", EROFS};
   sqlite3_busy_timeout(connection, kBusyTimeoutMs);
   return std::unique_ptr<Database>(std::move(database));
 }

@@ -181,8 +181,9 @@ class Explainer {
     }
     const std::vector<Fix> foretold = std::exchange(finding.fixes, {});
     Diagnoses diagnoses{{finding, cause.remedies(!cause.is_native() && !place.is_library())}};
-    std::vector<Step> plan =
-        plan_environment({snapshot.facts, place, goal_, knowledge_, snapshot.readings}, diagnoses, nullptr);
+    const Subject subject{snapshot.facts, place, goal_, knowledge_, snapshot.readings};
+    LazyInventory packages(subject);
+    std::vector<Step> plan = plan_environment(subject, packages, diagnoses, nullptr);
     finding = diagnoses.front().finding;
 
     finding.fixes.insert(finding.fixes.begin(), foretold.begin(), foretold.end());

@@ -79,4 +79,15 @@ class Inventory {
   mutable std::map<std::string, std::vector<Pick>> offers_;
 };
 
+/// Made on first use, as it parses the table of wheels, which a healthy environment does not need.
+class LazyInventory {
+ public:
+  explicit LazyInventory(const Subject& subject) : subject_(subject) {}
+  const Inventory& get() { return made_ ? *made_ : made_.emplace(subject_); }
+
+ private:
+  const Subject& subject_;
+  std::optional<Inventory> made_;
+};
+
 }  // namespace ortvet

@@ -65,7 +65,8 @@ std::optional<Joint> cheapest_joint(const Inventory& inventory, const std::vecto
 
 class Planner {
  public:
-  Planner(const Subject& subject, const Build* build) : subject_(subject), build_(build) {}
+  Planner(const Subject& subject, LazyInventory& packages, const Build* build)
+      : subject_(subject), packages_(packages), build_(build) {}
 
   void add(Diagnosis& diagnosis) {
     Finding& finding = diagnosis.finding;
@@ -76,7 +77,7 @@ class Planner {
     } else if (const Remedy& best = diagnosis.remedies.front();
                !best.needs.empty() && !best.fallback && !best.elsewhere &&
                find_by(offers, &Offer::remedy, &best) == nullptr) {
-      if (auto fix = fix_elsewhere(inventory(), best.needs)) offers.push_back({nullptr, *std::move(fix)});
+      if (auto fix = fix_elsewhere(packages_.get(), best.needs)) offers.push_back({nullptr, *std::move(fix)});
     }
     Options options{finding.id};
     for (const Offer& offer : offers) {
@@ -97,7 +98,7 @@ class Planner {
   std::vector<Step> finish() {
     std::optional<Joint> joint;
     // Findings come cause first, so it is the last that gives way.
-    while (!joint_.empty() && !(joint = cheapest_joint(inventory(), joint_))) {
+    while (!joint_.empty() && !(joint = cheapest_joint(packages_.get(), joint_))) {
       after_.push_back(
           {"No one set of releases mends this together with the rest; give it an environment of its own.",
            {},
@@ -130,9 +131,6 @@ class Planner {
   }
 
  private:
-  /// Made on first use, as it parses the table of wheels, which a healthy environment does not need.
-  const Inventory& inventory() { return inventory_ ? *inventory_ : inventory_.emplace(subject_); }
-
   /// A file that shadows a package may break the installer too, so it goes first.
   static bool goes_first(const Remedy* remedy) {
     return remedy != nullptr && !remedy->actions.empty() &&
@@ -148,7 +146,7 @@ class Planner {
   /// The error is empty where there is simply nothing to do.
   Result<Offer> offer_for(const Remedy& remedy) {
     if (remedy.elsewhere) {
-      auto there = fix_elsewhere(inventory(), remedy.needs);
+      auto there = fix_elsewhere(packages_.get(), remedy.needs);
       return there ? Result<Offer>({nullptr, *std::move(there)}) : Error{};
     }
     Offer offer{&remedy, {remedy.text, commands_for(remedy)}};
@@ -157,7 +155,7 @@ class Planner {
     if (remedy.needs.empty()) return offer;
     // No package manager looks after a bare library.
     if (subject_.environment.is_library()) return Error{};
-    const auto solution = solve(inventory(), remedy.needs);
+    const auto solution = solve(packages_.get(), remedy.needs);
     ORTVET_TRY(solution);
     if (solution->changes.empty()) return Error{};
     const Step step = step_for(subject_, *solution);
@@ -165,7 +163,7 @@ class Planner {
         goes_first(&remedy) ? sentences(remedy.text, step.summary) : sentences(step.summary, remedy.text);
     fix.commands.insert(goes_first(&remedy) ? fix.commands.end() : fix.commands.begin(),
                         step.commands.begin(), step.commands.end());
-    if (!solution->unseen) fix.cost = cost_of(inventory(), *solution);
+    if (!solution->unseen) fix.cost = cost_of(packages_.get(), *solution);
     offer.caution = step.caution;
     return offer;
   }
@@ -197,7 +195,7 @@ class Planner {
     if (!why_not.empty()) {
       diagnosis.finding.evidence.push_back(why_not);
       for (const Remedy& remedy : diagnosis.remedies) {
-        if (auto fix = others.empty() && !remedy.needs.empty() ? fix_elsewhere(inventory(), remedy.needs)
+        if (auto fix = others.empty() && !remedy.needs.empty() ? fix_elsewhere(packages_.get(), remedy.needs)
                                                                : std::nullopt)
           others.push_back({nullptr, *std::move(fix)});
       }
@@ -227,8 +225,8 @@ class Planner {
   }
 
   const Subject& subject_;
+  LazyInventory& packages_;
   const Build* build_;
-  std::optional<Inventory> inventory_;
   Strings mended_by_build_;
   std::vector<Options> joint_;
   std::vector<Step> before_;
@@ -237,8 +235,9 @@ class Planner {
 
 }  // namespace
 
-std::vector<Step> plan_environment(const Subject& subject, Diagnoses& diagnoses, const Build* build) {
-  Planner planner(subject, build);
+std::vector<Step> plan_environment(const Subject& subject, LazyInventory& packages, Diagnoses& diagnoses,
+                                   const Build* build) {
+  Planner planner(subject, packages, build);
   for (Diagnosis& diagnosis : diagnoses) planner.add(diagnosis);
   return planner.finish();
 }
