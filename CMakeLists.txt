@@ -9,8 +9,16 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
 option(ORTVET_TESTS "Build the unit tests" ON)
-option(ORTVET_JEMALLOC "Use jemalloc if it is there; sanitizers need this off" ON)
+option(ORTVET_JEMALLOC "Use jemalloc if it is there" ON)
 option(ORTVET_WERROR "Treat compiler warnings as errors" OFF)
+set(ORTVET_SANITIZE "" CACHE STRING "What to give -fsanitize=")
+
+if(ORTVET_SANITIZE)
+  set(ORTVET_JEMALLOC OFF)
+  # The helper is C, and stays plain: it loads runtimes that no sanitizer knows.
+  string(APPEND CMAKE_CXX_FLAGS " -fsanitize=${ORTVET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer"
+                                " -D_GLIBCXX_ASSERTIONS")
+endif()
 
 if(WIN32)
   add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN)
@@ -41,5 +49,6 @@ include(Install)
 
 if(ORTVET_TESTS)
   enable_testing()
+  add_subdirectory(tests/fuzz)
   add_subdirectory(tests/unit)
 endif()

@@ -22,4 +22,8 @@ function(ortvet_layer name)
   list(TRANSFORM arg_USES PREPEND ortvet_)
   target_link_libraries(ortvet_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
   ortvet_warnings(ortvet_${name})
+  # Optimising instrumented code takes long, and pays only where the fuzzer spends its time.
+  if(ORTVET_SANITIZE MATCHES "fuzzer" AND name MATCHES "^(core|formats|diagnose)$")
+    target_compile_options(ortvet_${name} PRIVATE -O1)
+  endif()
 endfunction()

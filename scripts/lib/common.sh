@@ -94,14 +94,14 @@ need_node_tools() {
   [[ $ROOT/node_modules -nt $ROOT/package-lock.json ]] || (cd "$ROOT" && npm ci --silent --ignore-scripts >&2)
 }
 
-# promtool comes in Debian's package of the whole Prometheus, which would start as a service. So it is unpacked alone.
-need_promtool() {
-  has promtool || [[ -x $VENV/bin/promtool ]] || ! has apt-get && return 0
-  say "unpacking promtool into build/venv"
+# need_unpacked PACKAGE PROGRAM: for a package that would start a service if it were installed.
+need_unpacked() {
+  has "$2" || [[ -x $VENV/bin/$2 ]] || ! has apt-get && return 0
+  say "unpacking $2 into build/venv"
   local folder
   folder=$(mktemp -d)
-  (cd "$folder" && apt-get download -qq prometheus 2>/dev/null && dpkg-deb -x ./*.deb . && mv usr/bin/promtool "$VENV/bin/") ||
-    die "apt could not fetch Prometheus; put its promtool on PATH"
+  (cd "$folder" && apt-get download -qq "$1" 2>/dev/null && dpkg-deb -x ./*.deb . && mv "usr/bin/$2" "$VENV/bin/") ||
+    die "apt could not fetch $1; put its $2 on PATH"
   rm -rf "$folder"
 }
 
@@ -110,7 +110,7 @@ need_test_tools() {
   need_debian chromium curl openssl postgresql qemu-user-static
   need_python_tools test
   need_node_tools
-  need_promtool
+  need_unpacked prometheus promtool
 }
 
 need_lint_tools() {
@@ -121,12 +121,18 @@ need_lint_tools() {
   for list in test conda lint cross; do need_python_tools "$list"; done
 }
 
-# build TARGET
+need_sanitizers() {
+  need_build_tools
+  need_debian clang-19 libclang-rt-19-dev llvm-19
+}
+
+# build TARGET [PRESET]
 build() {
-  local folder=$ROOT/build/release
+  local preset=${2:-release}
+  local folder=$ROOT/build/$preset
   if [[ ! -f $folder/build.ninja ]] || { [[ -n ${CI:-} ]] && ! grep -q WERROR:BOOL=ON "$folder/CMakeCache.txt"; }; then
-    say "configuring build/release"
-    (cd "$ROOT" && cmake --preset release --log-level=WARNING ${CI:+-DORTVET_WERROR=ON} >&2)
+    say "configuring build/$preset"
+    (cd "$ROOT" && cmake --preset "$preset" --log-level=WARNING ${CI:+-DORTVET_WERROR=ON} >&2)
   fi
   if [[ -x $folder/ortvet ]]; then
     flock "$folder" ninja -C "$folder" "$1" |

@@ -28,6 +28,7 @@ class Ortvet:
         self.home.mkdir(parents=True)
         self.cwd.mkdir()
         self.env = {"PATH": "/usr/bin:/bin", "HOME": str(self.home), "ORT_DISABLE_TELEMETRY": "1"}
+        self.env |= {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 
     def options(self, env=None):
         merged = {

@@ -1,0 +1,16 @@
+add_library(fuzzed_parsers STATIC mutation.cpp parsers.cpp seeds.cpp)
+target_link_libraries(fuzzed_parsers PUBLIC ortvet_http GTest::gmock)
+target_compile_options(fuzzed_parsers PRIVATE -O0)
+ortvet_embed(fuzzed_parsers embedded_fixtures "${PROJECT_SOURCE_DIR}/tests/fixtures/released/0.1.0/snapshot.json")
+ortvet_warnings(fuzzed_parsers)
+
+if(ORTVET_SANITIZE MATCHES "fuzzer")
+  add_executable(fuzzer fuzzer.cpp)
+  target_link_libraries(fuzzer PRIVATE fuzzed_parsers)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  # So that the linter sees it.
+  add_library(fuzzer OBJECT EXCLUDE_FROM_ALL fuzzer.cpp)
+  target_link_libraries(fuzzer PRIVATE fuzzed_parsers)
+endif()
+ortvet_warnings(fuzzer)
