@@ -1,39 +1,57 @@
-"""Times `ortvet check` against importing the same two packages: check_against_import.py ORTVET PYTHON."""
+"""Times `check` against importing the same two packages: check_against_import.py ORTVET PYTHON [COUNT].
+
+With a count, `check --all` has to find that many linked copies of the environment. Each is imported in turn.
+"""
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
-ROUNDS = 30
 
-
-def seconds(command: list[str], env: dict[str, str]) -> float:
+def seconds(commands: list[list[str]], env: dict[str, str]) -> float:
     start = time.perf_counter()
-    subprocess.run(command, env=env, cwd="/", check=True, stdout=subprocess.DEVNULL)
+    for command in commands:
+        subprocess.run(command, env=env, cwd="/", check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start
 
 
-def main(ortvet: str, python: str) -> None:
-    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
-    env["ORT_DISABLE_TELEMETRY"] = "1"
-    check = [ortvet, "check", "--python", python]
-    bare = [python, "-c", "import onnxruntime, onnx"]
-
+def compare(check: list[str], pythons: list[str], env: dict[str, str], rounds: int) -> None:
+    imports = [[python, "-c", "import onnxruntime, onnx"] for python in pythons]
     # This writes the .pyc files, which ortvet never does.
-    seconds(bare, env)
-    (proven,) = json.loads(subprocess.check_output([*check, "--format", "json"], env=env))["environments"]
-    if ("CPUExecutionProvider", "verified") not in [
-        (one["name"], one["state"]) for one in proven["providers"]
-    ]:
-        sys.exit("the proof did not pass, so the time would mean nothing")
+    seconds(imports, env)
+    report = json.loads(subprocess.check_output([*check, "--format", "json"], env=env, cwd="/"))
+    proven = {
+        one["path"]
+        for one in report["environments"]
+        if ("CPUExecutionProvider", "verified")
+        in [(provider["name"], provider["state"]) for provider in one["providers"]]
+    }
+    if not proven >= set(pythons):
+        sys.exit("a proof did not pass, so the time would mean nothing")
 
     # In turns, so that a busy moment slows both.
-    pairs = [(seconds(check, env), seconds(bare, env)) for _ in range(ROUNDS)]
+    pairs = [(seconds([check], env), seconds(imports, env)) for _ in range(rounds)]
     ours, theirs = (statistics.median(times) for times in zip(*pairs, strict=True))
     print(f"check {ours * 1000:.0f} ms, import {theirs * 1000:.0f} ms, ratio {ours / theirs:.2f}")
+
+
+def main(ortvet: str, python: str, count: str = "") -> None:
+    prefix = Path(python).parents[1]
+    with tempfile.TemporaryDirectory(dir=prefix.parent) as home:
+        env = {"PATH": "/usr/bin:/bin", "HOME": home, "ORT_DISABLE_TELEMETRY": "1", "ORTVET_SEARCH": home}
+        if not count:
+            compare([ortvet, "check", "--python", python], [python], env, 30)
+            return
+        copies = [Path(home, f"env{number}") for number in range(int(count))]
+        for copy in copies:
+            shutil.copytree(prefix, copy, symlinks=True, copy_function=os.link)
+        compare([ortvet, "check", "--all"], [str(copy / "bin/python") for copy in copies], env, 3)
 
 
 if __name__ == "__main__":

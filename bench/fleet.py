@@ -104,7 +104,7 @@ class Trial:
         self.ask("regressions", "regressions")
 
     def print_memory(self) -> None:
-        row("peak resident memory", self.hub.peak_megabytes(), "MB")
+        row("peak resident memory", self.hub.megabytes("VmHWM"), "MB")
 
 
 def measure(options: argparse.Namespace, fleet: Fleet, folder: Path) -> None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import re
 import secrets
 import ssl
@@ -14,12 +13,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from watching import Process
+
 READ_TOKEN, JOIN_TOKEN = secrets.token_hex(16), secrets.token_hex(16)
 
 
 @dataclass
-class Hub:
-    pid: int
+class Hub(Process):
     scheme: str
     port: int
     start_seconds: float
@@ -41,14 +41,6 @@ class Hub:
         command = ["openssl", "s_client", "-brief", "-connect", f"127.0.0.1:{self.port}"]
         told = subprocess.run(command, input="", capture_output=True, text=True).stderr
         return "".join(re.findall(r"(?:Temp Key|TLS1.3 group): (.*)", told)) or "unknown"
-
-    def peak_megabytes(self) -> float:
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 10**6
-
-    def cpu_seconds(self) -> float:
-        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 @contextlib.contextmanager
