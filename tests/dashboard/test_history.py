@@ -60,3 +60,12 @@ def test_a_long_timeline_comes_in_pages(tab, serve, bare_python):
     tab.button("Show older").click()
     expect(entries).to_have_count(len(daemon.history()))
     expect(tab.button("Show older")).to_be_hidden()
+
+
+def test_a_history_that_cannot_be_kept_is_announced(tab, ortvet, serve, bare_python):
+    (ortvet.cwd / "ortvet.db").write_text("damaged " * 100)
+    daemon = serve("--python", bare_python, "--state", ".")
+    daemon.get("report")
+    tab.open(daemon.url, "")
+    expect(tab.main).to_contain_text(re.compile("not being stored.*not a database.*ort.not-installed"))
+    tab.inspect("history-failing")

@@ -9,7 +9,8 @@ import pytest
 
 from support.daemon import eventually
 from support.environments import site_packages
-from support.program import FIXTURES, ids
+from support.models import model
+from support.program import FIXTURES
 
 HEALTHY = ["--snapshot", FIXTURES / "healthy.json"]
 ANY_PORT = ["--listen", "127.0.0.1:0"]
@@ -109,6 +110,17 @@ def test_formats_and_wrong_routes(serve):
     assert daemon.get("x" * 9000).json["status"] == 414
 
 
+def test_a_remembered_answer_is_never_another_questions(serve):
+    daemon = serve(*HEALTHY)
+    for _ in range(2):
+        assert [daemon.get(f"{route}?require=cuda").status for route in ("report", "gate")] == [200, 412]
+        assert [daemon.get("gate", Accept=kind).text[0] for kind in ("text/plain", "application/json")] == [
+            "O",
+            "{",
+        ]
+        assert [daemon.post("gate", body).status for body in (model(), model(ir=99))] == [200, 412]
+
+
 def test_history_grows_only_on_change_is_bounded_and_pages(serve, python):
     daemon = serve("--python", python, env={"ORTVET_HISTORY_LIMIT": "3"})
     daemon.get("report")
@@ -162,19 +174,6 @@ def test_sigterm_stops_it_cleanly(ortvet, serve, python):
         assert database.execute("PRAGMA journal_mode").fetchone() == ("wal",)
 
 
-def test_it_answers_while_the_store_fails(ortvet, serve, python):
-    daemon = serve("--python", python)
-    daemon.get("report")
-    with contextlib.closing(sqlite3.connect(ortvet.home / ".local/state/ortvet/ortvet.db")) as database:
-        database.execute(
-            "CREATE TRIGGER full BEFORE INSERT ON snapshots BEGIN SELECT raise(ABORT, 'no room'); END"
-        )
-    add_package(python, "a")
-    assert ids(daemon.get("report").json) == ["ort.not-installed"]
-    assert daemon.request("GET", "/healthz").json["history"] == "failing"
-    assert "no room" in daemon.log()
-
-
 def test_a_busy_port(ortvet, serve):
     with socket.create_server(("127.0.0.1", 0), reuse_port=True) as other:
         assert "another program is listening" in ortvet.refusal(
@@ -198,16 +197,12 @@ def test_a_state_folder_that_is_taken_or_unwritable(ortvet, serve, python):
     [
         ("PRAGMA application_id = 1330795606; PRAGMA user_version = 999", "a newer ortvet wrote it"),
         ("CREATE TABLE theirs (a)", "another program"),
-        (None, "not a database"),
     ],
 )
 def test_a_database_that_it_cannot_use_is_left_as_it_is(ortvet, script, message):
     path = ortvet.cwd / "ortvet.db"
-    if script:
-        with contextlib.closing(sqlite3.connect(path)) as database:
-            database.executescript(script)
-    else:
-        path.write_text("precious notes\n" * 100)
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
     before = path.read_bytes()
     assert message in ortvet.refusal("serve", *ANY_PORT, "--state", ".")
     assert path.read_bytes() == before

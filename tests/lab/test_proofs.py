@@ -3,6 +3,7 @@
 import pytest
 
 from support.daemon import eventually
+from support.disk import Disk
 from support.environments import site_packages, virtual_environment
 from support.program import ids, states
 
@@ -64,6 +65,14 @@ def test_an_unlisted_provider_gets_the_proof_and_hides_no_other(ortvet, python, 
     assert (one["stage"], words in (one["reason"] or "")) == (stage, True)
     assert report["status"] == {"verified": "ok", "broken": "error", "unverified": "unknown"}[state]
     assert list((ortvet.home / "tmp").iterdir()) == []
+
+
+def test_a_full_temporary_folder_is_no_providers_fault(ortvet, launch, python):
+    misbehave(python, "pass")
+    disk = launch(Disk)
+    disk.fill()
+    report = ortvet.check("--python", python, env={"TMPDIR": disk.path})
+    assert states(report) == {"CPU": "verified", "Two": "verified", "One": "verified"}
 
 
 def test_the_daemon_does_not_occupy_a_device_again_unless_something_changed(ortvet, serve, python):
