@@ -40,7 +40,7 @@ def test_every_file_has_its_checksum_and_every_archive_its_licences():
             with zipfile.ZipFile(path) as archive:
                 files = {name: archive.read(name) for name in archive.namelist()}
         (licences,) = (text for name, text in files.items() if name.endswith("LIBRARIES.txt"))
-        assert all(words in licences for words in (b"Yuji Hirose", b"Daniel Stenberg", b"Apache License"))
+        assert all(words in licences for words in (b"yhirose", b"Daniel Stenberg", b"Apache License"))
         (program,) = (
             data for name, data in files.items() if name.split("/")[-2] in ("bin", "scripts") and data
         )
