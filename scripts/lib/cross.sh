@@ -119,7 +119,8 @@ need_library_sources() {
   done
 }
 
-# build_openssl TARGET: with what TLS 1.2 and 1.3 need, and no more.
+# build_openssl TARGET: with what TLS 1.2 and 1.3 need, and no more. It records how its compiler was called, so
+# that is found on PATH. Call it in a subshell.
 build_openssl() {
   local folder=$CROSS/$1 options
   read -ra options <<<"${TARGETS[$1]#*|}"
@@ -127,7 +128,8 @@ build_openssl() {
     no-{aria,bf,blake2,camellia,cast,idea,md4,mdc2,rc2,rc4,rmd160,seed,siphash,siv,sm2,sm3,sm4,whirlpool}
     no-{ec2m,gost,ocb,scrypt,ui-console})
   rm -rf "$folder/openssl" && mkdir -p "$folder/openssl" && cd "$folder/openssl" &&
-    CC=$folder/bin/cc AR=$folder/bin/ar RANLIB=$folder/bin/ranlib CFLAGS='-Os -ffunction-sections -fdata-sections' \
+    export PATH=$folder/bin:$PATH &&
+    CC=cc AR=ar RANLIB=ranlib CFLAGS='-Os -ffunction-sections -fdata-sections' \
       "$CROSS/sources/openssl/Configure" "${options[@]}" --prefix=/usr --libdir=lib --openssldir=/etc/ssl &&
     make -j "$(nproc)" build_libs &&
     mkdir -p "$folder/prefix/lib" "$folder/prefix/include/openssl" &&
