@@ -34,11 +34,11 @@ std::string locate(const Host& host, const std::string& given) {
 
 }  // namespace
 
-Environment probe_python(const Host& host, Target target, const Knowledge& knowledge) {
+Environment probe_python(const Host& host, Target target, const Knowledge& knowledge, PythonTrust& trust) {
   Environment environment{.path = target.path, .chosen = target.chosen};
   PythonFacts facts = read_layout(target.path);
   if (!target.chosen) {
-    const auto user = check_trust(facts);
+    const auto user = trust.check(facts);
     if (user) target.user = *user;
     if (!user) environment.failure = Failure{.kind = "untrusted", .message = user.error().message};
   }

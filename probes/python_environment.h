@@ -2,11 +2,12 @@
 
 #include "knowledge/knowledge.h"
 #include "probes/context.h"
+#include "probes/python_trust.h"
 
 namespace ortvet {
 
 /// Never fails: what goes wrong is one of the facts.
-Environment probe_python(const Host& host, Target target, const Knowledge& knowledge);
+Environment probe_python(const Host& host, Target target, const Knowledge& knowledge, PythonTrust& trust);
 
 /// The interpreter that a name, path or folder stands for, or would if it existed.
 std::string interpreter_path(const Host& host, const std::string& given);

@@ -5,7 +5,6 @@
 #include "formats/wheel_tag.h"
 #include "ortvet/version.h"
 #include "platform/machine.h"
-#include "platform/trust.h"
 #include "probes/python_windows.h"
 #include "probes/system.h"
 
@@ -81,12 +80,6 @@ std::string platform_tag(const Host& host, const PythonFacts& facts, const std::
   return fmt::format("{}linux_{}_{}_{}", musl ? "musl" : "many", level.part(0), level.part(1), architecture);
 }
 
-/// What holds the interpreter's own libraries, and with conda every other. The system's are the OS's affair.
-Strings library_trees(const std::string& prefix) {
-  if (kWindows) return {prefix + "/DLLs", prefix + "/Library/bin"};
-  return is_in(prefix, {"/", "/usr", "/usr/local"}) ? Strings{} : Strings{prefix + "/lib"};
-}
-
 }  // namespace
 
 std::optional<std::string> interpreter_in(const std::string& folder) {
@@ -142,33 +135,6 @@ PythonFacts read_layout(const std::string& executable) {
       add_once(facts.search_path, folder);
   }
   return facts;
-}
-
-Result<std::optional<User>> check_trust(const PythonFacts& layout) {
-  TrustCheck trust;
-  for (const std::string& file : {layout.executable, layout.executable + "._pth",
-                                  layout.prefix + "/pyvenv.cfg", layout.prefix + "/bin/pyvenv.cfg"}) {
-    ORTVET_TRY(trust.add(file));
-  }
-  Strings trees = layout.search_path;
-  if (!layout.stdlib.empty()) trees.push_back(layout.stdlib);
-  for (const std::string& prefix : {layout.prefix, layout.base_prefix}) {
-    std::ranges::copy(library_trees(prefix), std::back_inserter(trees));
-    // There, the program and its DLLs lie in the prefix itself.
-    for (const std::string& file : kWindows ? matching_paths(prefix, "*.*") : Strings{})
-      ORTVET_TRY(trust.add(file));
-  }
-  for (const std::string& folder : layout.search_path) {
-    for (const std::string& name : list_folder(folder)) {
-      if (!name.ends_with(".pth")) continue;
-      for (const std::string& line : split(read_or_empty(absolute_path(name, folder)), "\n")) {
-        if (!line.starts_with('#') && !line.starts_with("import"))
-          trees.push_back(absolute_path(line, folder));
-      }
-    }
-  }
-  for (const std::string& tree : trees) ORTVET_TRY(trust.add_tree(tree));
-  return trust.run_as();
 }
 
 std::string python_architecture(const PythonFacts& facts) {

@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "platform/users.h"
 #include "probes/runtime_child.h"
 
 namespace ortvet {
@@ -22,10 +21,6 @@ bool is_shim(const std::string& path);
 
 /// The version is empty if the files do not look like a Python's.
 PythonFacts read_layout(const std::string& executable);
-
-/// Fails, with the reason, if a stranger could change what this interpreter runs. Otherwise gives the user to
-/// switch to, if any.
-Result<std::optional<User>> check_trust(const PythonFacts& layout);
 
 /// Of the process that it runs as.
 std::string python_architecture(const PythonFacts& facts);

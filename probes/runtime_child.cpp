@@ -129,6 +129,8 @@ Answers RuntimeChild::run(const Strings& steps, const Provider& provider, const 
     command.arguments = {path_, "-B", "-c", std::string(embedded_python().at("bootstrap.py"))};
     command.variables["PYTHONDONTWRITEBYTECODE"] = "1";
     command.variables["PYTHON_COLORS"] = "0";
+    // NumPy's threads still start, which can fail. But they sleep at once, and do not spin for 0.1 s each.
+    command.variables.emplace("OPENBLAS_THREAD_TIMEOUT", "4");
     if (kWindows) command.variables["PYTHONIOENCODING"] = "utf-8";
     command.input = python_input(request);
   } else {

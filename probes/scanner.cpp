@@ -46,11 +46,12 @@ void share_kernels(Environment& environment, Facts& facts) {
 
 }  // namespace
 
-Scanner::Probed Scanner::probe_one(const Target& target) const {
-  Background<Probed> probe(kTimeoutsPerEnvironment * host_.timeout, [host = host_, target,
+Scanner::Probed Scanner::probe_one(const Target& target, const std::shared_ptr<PythonTrust>& trust) const {
+  Background<Probed> probe(kTimeoutsPerEnvironment * host_.timeout, [host = host_, target, trust,
                                                                      knowledge = knowledge_] {
     const auto began = wall_clock_ns();
-    Probed probed{(target.is_library ? probe_library : probe_python)(host, target, *knowledge)};
+    Probed probed{target.is_library ? probe_library(host, target, *knowledge)
+                                    : probe_python(host, target, *knowledge, *trust)};
     probed.fingerprint = Fingerprint::take(files_behind(probed.environment), began);
     probed.fingerprint.merge(Fingerprint::take(files_behind_devices(host, knowledge->accelerators), began));
     return probed;
@@ -72,6 +73,7 @@ std::vector<Scanner::Probed> Scanner::probe_all(const std::vector<Target>& targe
   std::vector<Probed> results(targets.size());
   std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> done = 0;
+  const auto trust = std::make_shared<PythonTrust>();
   const auto work = [&] {
     for (std::size_t i = next++; i < targets.size() && !host_.stop.stop_requested(); i = next++) {
       const auto before = last_.find(targets[i].path);
@@ -81,7 +83,7 @@ std::vector<Scanner::Probed> Scanner::probe_all(const std::vector<Target>& targe
       target.with_kernels = scope_.with_kernels;
       target.with_runtime = scope_.with_runtime;
       if (unchanged) target.standing_proofs = passed_proofs(before->second.environment);
-      results[i] = unchanged && depth == Depth::changes ? before->second : probe_one(target);
+      results[i] = unchanged && depth == Depth::changes ? before->second : probe_one(target, trust);
       if (progress) progress(++done, targets.size());
     }
   };

@@ -11,6 +11,8 @@
 
 namespace ortvet {
 
+class PythonTrust;
+
 /// Where to look.
 struct Scope {
   std::vector<Target> chosen;
@@ -50,7 +52,7 @@ class Scanner {
     std::int64_t took_ms = 0;
   };
 
-  Probed probe_one(const Target& target) const;
+  Probed probe_one(const Target& target, const std::shared_ptr<PythonTrust>& trust) const;
   std::vector<Probed> probe_all(const std::vector<Target>& targets, Depth depth, const Progress& progress);
 
   Host host_;

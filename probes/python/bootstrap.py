@@ -3,8 +3,12 @@
 Python 2 must be able to parse it, in order to be turned away. The other files need Python 3.6.
 """
 
+import gc
 import os
 import sys
+
+# Imports leave little garbage, and this process is short-lived.
+gc.disable()
 
 if sys.version_info[:2] < (3, 6):
     sys.exit("ortvet needs Python 3.6 or later, and this is Python " + sys.version.split()[0])

@@ -95,8 +95,10 @@ def run_session(request: Values) -> Values:
     (output,) = state["session"].run(["y"], {"x": values})
     # JSON has no NaN.
     result = {"output": numpy.nan_to_num(output).ravel().tolist()}
-    if request["provider"] != CPU:
-        with open(state["session"].end_profiling(), encoding="utf-8") as profile:
-            events = [event.get("args", {}) for event in json.load(profile)]
-        result["ran_on"] = [event["provider"] for event in events if "provider" in event]
-    return result
+    if request["provider"] == CPU:
+        # Its threads would spin through the steps that follow.
+        del state["session"]
+        return result
+    with open(state["session"].end_profiling(), encoding="utf-8") as profile:
+        events = [event.get("args", {}) for event in json.load(profile)]
+    return {**result, "ran_on": [event["provider"] for event in events if "provider" in event]}

@@ -15,5 +15,5 @@ else()
 endif()
 
 ortvet_layer(platform
-  SOURCES clock.cpp files.cpp process.cpp scratch.cpp steady_condition.cpp variables.cpp ${own}
+  SOURCES clock.cpp files.cpp machine.cpp process.cpp scratch.cpp steady_condition.cpp variables.cpp ${own}
   LIBRARIES ${libraries})

@@ -21,20 +21,6 @@ std::optional<int> allowed_cores() {
   return CPU_COUNT_S(sizeof(masks), masks.data());
 }
 
-std::string own_architecture() {
-#ifdef __x86_64__
-  return "x86_64";
-#elif defined(__i386__)
-  return "i686";
-#elif defined(__aarch64__)
-  return "aarch64";
-#elif defined(__arm__)
-  return "armv7l";
-#else
-  return kernel().machine;
-#endif
-}
-
 std::optional<bool> has_arm_feature(const std::string& /*name*/) { return std::nullopt; }
 
 }  // namespace ortvet

@@ -46,14 +46,6 @@ MachineDetails machine_details() {
 
 std::optional<int> allowed_cores() { return online_cores(); }
 
-std::string own_architecture() {
-#ifdef __aarch64__
-  return "arm64";
-#else
-  return "x86_64";
-#endif
-}
-
 std::optional<bool> has_arm_feature(const std::string& name) {
   static const std::map<std::string, std::string> kNames{{"dotprod", "DotProd"}, {"fp16", "FP16"},
                                                          {"bf16", "BF16"},       {"i8mm", "I8MM"},

@@ -93,14 +93,6 @@ std::optional<int> allowed_cores() {
   return own == all ? online_cores() : std::popcount(own);
 }
 
-std::string own_architecture() {
-#ifdef __aarch64__
-  return "arm64";
-#else
-  return "x86_64";
-#endif
-}
-
 std::optional<bool> has_arm_feature(const std::string& name) {
   // The PF_ARM_ numbers of winnt.h. An older Windows says no to those that it does not know, which is right
   // only for a feature that needs the system's support.

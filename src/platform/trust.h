@@ -25,6 +25,14 @@ class TrustCheck {
   /// Covers a folder as `add` does, and everything below it.
   Result<> add_tree(const std::string& folder);
 
+  /// Spares this check the folders that another has passed, unless they are another user's.
+  void build_on(const TrustCheck& passed) {
+    if (owner_ && passed.owner_ && owner_->uid != passed.owner_->uid) return;
+    if (!owner_) owner_ = passed.owner_;
+    walked_.insert(passed.walked_.begin(), passed.walked_.end());
+    entries_ += passed.entries_;
+  }
+
   /// The user to switch to, where the code belongs to someone other than us.
   std::optional<User> run_as() const;
 

@@ -1,3 +1,5 @@
+#include <dirent.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -6,6 +8,8 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <map>
+#include <memory>
 
 #include "platform/files.h"
 #include "platform/trust.h"
@@ -23,6 +27,32 @@ bool has_access_list([[maybe_unused]] const std::string& path) {
 #else
   return false;
 #endif
+}
+
+using Statuses = std::map<std::string, struct stat>;
+
+/// Unlike `list_folder`, this fails where it cannot tell what a folder holds. One that we cannot enter is
+/// empty.
+Result<Statuses> statuses_in(const std::string& path) {
+  Statuses statuses;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  if (!folder && errno != EACCES && errno != ENOENT) return system_error("cannot check " + path);
+  if (!folder && access(path.c_str(), X_OK) == 0)
+    return fail("cannot check {}: its files can be used but not listed", path);
+  while (folder && statuses.size() <= kMaxEntries) {
+    errno = 0;
+    const dirent* entry = readdir(folder.get());
+    if (entry == nullptr && errno == 0) break;
+    if (entry == nullptr) return system_error("cannot check " + path);
+    if (const std::string_view name = entry->d_name; name == "." || name == "..") continue;
+    struct stat status{};
+    if (fstatat(dirfd(folder.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+      statuses.emplace(entry->d_name, status);
+    } else if (errno != EACCES && errno != ENOENT) {
+      return system_error("cannot check " + path);
+    }
+  }
+  return statuses;
 }
 
 }  // namespace
@@ -61,14 +91,11 @@ Result<> TrustCheck::follow(const std::string& path, int links_left) {
 
 Result<> TrustCheck::walk(const std::string& folder) {
   if (!walked_.insert(folder).second) return {};
-  if (access(folder.c_str(), R_OK) != 0 && access(folder.c_str(), X_OK) == 0) {
-    return fail("cannot check {}: its files can be used but not listed", folder);
-  }
-  for (const std::string& name : list_folder(folder)) {
+  const auto statuses = statuses_in(folder);
+  ORTVET_TRY(statuses);
+  for (const auto& [name, status] : *statuses) {
     if (++entries_ > kMaxEntries) return fail("cannot check more than {} files, at {}", kMaxEntries, folder);
     const std::string path = fmt::format("{}/{}", folder, name);
-    struct stat status{};
-    if (lstat(path.c_str(), &status) != 0) continue;
     ORTVET_TRY(S_ISLNK(status.st_mode) ? add_tree(path) : judge(path, status, false));
     if (S_ISDIR(status.st_mode)) ORTVET_TRY(walk(path));
   }

@@ -45,6 +45,47 @@ def test_a_discovered_environment_that_others_can_change_is_not_run(
     assert mark.exists()
 
 
+@pytest.fixture
+def siblings():
+    """Three environments on a base Python of their own, which is Debian's with its library copied."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, program = Path(name), Path("/usr/bin/python3").resolve()
+        folder.chmod(0o755)
+        (folder / "base/bin").mkdir(parents=True)
+        shutil.copytree(Path("/usr/lib", program.name), folder / "base/lib" / program.name)
+        base = shutil.copy(program, folder / "base/bin")
+        for one in "abc":
+            call(base, "-m", "venv", "--without-pip", folder / "envs" / one)
+        yield folder
+
+
+def refusals(ortvet, folder):
+    said = ortvet.run("snapshot", "--all", env={"ORTVET_SEARCH": folder / "envs"}).stdout
+    found = [one for one in json.loads(said)["facts"]["environments"] if str(folder) in one["path"]]
+    return [(one.get("failure") or {}).get("message") for one in found]
+
+
+@pytest.mark.parametrize(("where", "refused"), [("base", "abc"), ("envs/b", "b")])
+def test_environments_that_share_a_base_are_each_judged(ortvet, siblings, where, refused):
+    assert refusals(ortvet, siblings) == [None] * 3
+    loose = next((siblings / where).glob("lib/python3*")) / "loose.py"
+    loose.touch()
+    loose.chmod(0o666)
+    reason = f"anyone can write to {loose}"
+    assert refusals(ortvet, siblings) == [reason if one in refused else None for one in "abc"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="it takes root to give files away")
+def test_a_base_that_passed_for_its_owner_does_not_pass_for_another(ortvet, siblings):
+    owned = next(siblings.glob("base/lib/*/os.py"))
+    shutil.chown(owned, "nobody")
+    shutil.chown(siblings / "envs/b/pyvenv.cfg", "daemon")
+    assert refusals(ortvet, siblings) == [None, f"{owned} belongs to nobody", None]
+    said = json.loads(ortvet.run("snapshot", "--all", env={"ORTVET_SEARCH": siblings / "envs/c"}).stdout)
+    ours = next(one for one in said["facts"]["environments"] if str(siblings) in one["path"])
+    assert ours["context"]["user"] == "nobody"
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="it takes root to become another user")
 def test_root_runs_a_discovered_environment_as_its_owner(ortvet):
     nobody = pwd.getpwnam("nobody")

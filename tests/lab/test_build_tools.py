@@ -10,6 +10,7 @@ import pytest
 from lab.recipe import Built, Recipe
 from support.environments import call, conda_environment
 from support.program import FIXTURES, ROOT, ids
+from support.shells import powershell
 
 pytestmark = pytest.mark.full
 
@@ -103,7 +104,6 @@ def test_the_corrected_command_brings_its_tools(version, cmake, ortvet):
 @pytest.mark.parametrize("name", ["my env", "it's", "it\u2019s", "$HOME`n", "a;b&c (1)", "é,@#{}"])
 def test_powershell_reads_our_commands_as_we_mean_them(name, ortvet):
     """The snapshot is constructed: a recorded one, relabelled as Windows. Its Python only echoes."""
-    pwsh = kept("powershell", "powershell") / "bin/pwsh"
     python = ortvet.home / name / "python"
     python.parent.mkdir()
     python.write_text("#!/bin/sh\nprintf '%s\\n' \"$@\"\n")
@@ -124,17 +124,7 @@ def test_powershell_reads_our_commands_as_we_mean_them(name, ortvet):
         input=json.dumps(snapshot),
     )
     (ortvet.cwd / "fix.ps1").write_text(printed.stdout)
-    heard = call(
-        pwsh,
-        "-NoProfile",
-        "-File",
-        ortvet.cwd / "fix.ps1",
-        env={
-            **ortvet.env,
-            "POWERSHELL_TELEMETRY_OPTOUT": "1",
-            "DOTNET_ROOT": str(pwsh.parents[1] / "lib/dotnet"),
-        },
-    )
+    heard = powershell("-File", ortvet.cwd / "fix.ps1")
     assert heard.splitlines() == [
         "-m",
         "pip",

@@ -61,21 +61,6 @@ def debian_packages(folder, architecture, *names):
     return folder
 
 
-def in_powershell(shells, script):
-    """What real PowerShell, on Linux, prints for a script."""
-    env = {
-        "PATH": "/usr/bin:/bin",
-        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
-        "POWERSHELL_TELEMETRY_OPTOUT": "1",
-    }
-    env |= {
-        "POWERSHELL_UPDATECHECK": "Off",
-        "HOME": str(shells.parent),
-        "DOTNET_ROOT": str(shells.parent / "lib/dotnet"),
-    }
-    return call(shells / "pwsh", "-NoProfile", "-Command", script, env=env).strip()
-
-
 def check_serves(ortvet, *where, spell=str, status=200):
     arguments = ("--state", spell(ortvet.home / "served"), *where)
     with contextlib.closing(Daemon(ortvet, *arguments)) as daemon:

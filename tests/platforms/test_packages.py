@@ -10,9 +10,10 @@ import zipfile
 
 import pytest
 
-from platforms.foreign import DIST, binary, check_serves, in_powershell, wheels
+from platforms.foreign import DIST, binary, check_serves, wheels
 from support.environments import INSTALLING, UV, call, virtual_environment
 from support.program import ROOT, Ortvet, ids, states
+from support.shells import powershell, shell
 
 RUNTIME = ("onnxruntime==1.23.2", "onnx==1.18.0")
 WITHOUT_CHECKOUT = ["/usr/bin/unshare", "--map-root-user", "--mount", "/bin/sh", "-ec"]
@@ -96,20 +97,19 @@ def test_pip_builds_it_from_git_or_names_what_is_missing(tmp_path, python):
     check_checks_and_serves(tmp_path, [python.with_name("ortvet")], python)
 
 
-def test_the_manual_page_and_the_other_shells_completions(tmp_path, shells):
+def test_the_manual_page_and_the_other_shells_completions(tmp_path):
     ortvet = Ortvet(tmp_path, [binary("linux-x86_64")])
     assert call("groff", "-man", "-ww", "-z", input=ortvet.run("manual").stdout) == ""
-    fish, zsh, powershell = (ortvet.run("completion", name).stdout for name in ("fish", "zsh", "powershell"))
-    offered = call(shells / "fish", "--no-config", "-c", fish + "complete -C 'ortvet serve --tls'")
+    fish, zsh, pwsh = (ortvet.run("completion", name).stdout for name in ("fish", "zsh", "powershell"))
+    offered = call(shell("fish"), "--no-config", "-c", fish + "complete -C 'ortvet serve --tls'")
     assert [line.split()[0] for line in offered.splitlines()] == ["--tls-cert", "--tls-key"]
     ask = "(TabExpansion2 'ortvet serve --tls' 18).CompletionMatches.CompletionText"
-    assert in_powershell(shells, powershell + ask).split() == ["--tls-cert", "--tls-key"]
+    assert powershell("-Command", pwsh + ask).split() == ["--tls-cert", "--tls-key"]
     # zsh completes only in a terminal, so its two functions are stood in for.
     around = "compdef() {}; _describe() { print -l -- $items }\n" + zsh
     around += "words=(ortvet serve --) PREFIX=--; _ortvet"
     assert (
-        "--service:Windows' service manager starts it"
-        in call(shells / "zsh", "-f", "-c", around).splitlines()
+        "--service:Windows' service manager starts it" in call(shell("zsh"), "-f", "-c", around).splitlines()
     )
 
 

@@ -16,7 +16,6 @@ from platforms.foreign import (
     check_a_linux_hub_agrees,
     check_serves,
     conda_packages,
-    in_powershell,
     wheels,
 )
 from platforms.wine import RUNTIME, X64, Wine
@@ -25,6 +24,7 @@ from support.daemon import Daemon, eventually
 from support.environments import call
 from support.hub import TOKEN_VARIABLES, TOKENS, pushed
 from support.program import FIXTURES, Ortvet, ids, states
+from support.shells import powershell
 
 # IR 8, opset 13: y = Relu(x), for one float.
 RELU = bytes.fromhex(
@@ -169,14 +169,14 @@ def test_the_gpu_wheel_names_each_dll_that_it_lacks(wine, ortvet):
     )
 
 
-def test_openvino_is_off_path_and_the_fix_as_powershell_reads_it_cures_that(wine, ortvet, shells):
+def test_openvino_is_off_path_and_the_fix_as_powershell_reads_it_cures_that(wine, ortvet):
     prefix = wine.venv("it's ‘open’", "onnxruntime-openvino==1.23.0", "openvino==2025.3.0", "numpy<2")  # noqa: RUF001
     where = ("--python", wine.spell(prefix), "--require", "openvino")
     report = ortvet.check(*where)
     assert ids(report) == ["ep.library-missing"]
     assert "off the loader's path" in report["findings"][0]["title"]
     script = ortvet.run("fix", *where).stdout
-    path = in_powershell(shells, f"$env:PATH = 'before'\n{script}\n$env:PATH")
+    path = powershell("-Command", f"$env:PATH = 'before'\n{script}\n$env:PATH")
     assert path == wine.spell(prefix / "Lib/site-packages/openvino/libs") + ";before"
     cured = ortvet.check(*where, env={"WINEPATH": path})
     assert (cured["status"], states(cured)["OpenVINO"]) == ("ok", "verified")
