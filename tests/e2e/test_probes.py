@@ -46,6 +46,7 @@ def test_features_agree_with_the_kernel(ortvet):
 @pytest.mark.parametrize(
     ("model", "sse42", "avx2"), [("qemu64", False, False), ("Nehalem", True, False), ("Haswell", True, True)]
 )
+@pytest.mark.unsanitized
 def test_features_of_emulated_cpus(ortvet, model, sse42, avx2):
     features = facts_under(ortvet, shutil.which("qemu-x86_64-static"), "-cpu", model)["cpu"]["features"]
     assert (features["sse4.2"], features["avx2"], features["avx512"]) == (sse42, avx2, False)
