@@ -20,18 +20,22 @@ from support.program import ROOT, ids
 
 WORDS = {
     "ort.not-installed": r"No module named 'onnxruntime'|onnxruntime, which is not installed",
-    "ort.numpy-abi": r"_ARRAY_API|compiled using NumPy 1|API version|requirement numpy",
-    "ort.import-failed": r"No module named 'numpy'|numpy, which is not installed|numpy\.py",
+    "ort.numpy-abi": r"_ARRAY_API|compiled using NumPy 1|API version|(requirement|Altered Files:)\s+numpy",
+    "ort.import-failed": r"No module named 'numpy|numpy, which is not installed|numpy\.py",
     "ort.shadowed-import": r"work/onnxruntime|'onnxruntime' is not a package",
-    "ort.broken-install": r"(?i:missing files:).*onnxruntime|onnxruntime\.capi|pybind11_state",
+    "ort.broken-install": (
+        r"(?i:missing files:).*onnxruntime|No module named 'onnxruntime|onnxruntime\.capi|pybind11_state"
+    ),
     "ort.conflicting-packages": r"onnxruntime-openvino",
     "ort.library-not-found": r"not supported on this platform|pybind11_state",
     "onnx.newer-than-runtime": r"IR version|opset",
-    "onnx.dependency-mismatch": r"requirement (protobuf|ml.dtypes)|(?i:gencode)|Descriptors cannot",
+    "onnx.dependency-mismatch": (
+        r"(requirement|Altered Files:)\s+(protobuf|ml.dtypes)|(?i:gencode)|Descriptors cannot"
+    ),
     "onnx.import-failed": r"work/onnx\.py|onnx_cpp2py_export",
     "cpu.illegal-instruction": r"Illegal instruction|X86_V2",
     "ep.library-missing": r"lib(cu|nv|migraphx|amdhip|onnxruntime_providers)\w*\.so",
-    "ep.no-device": r"NVML|Driver Not Loaded",
+    "ep.no-device": r"NVML|Driver Not Loaded|__cuda",
 }
 BROKEN = [
     recipe
@@ -80,7 +84,7 @@ def scores(request):
 
 
 @pytest.mark.parametrize("recipe", BROKEN, ids=lambda recipe: recipe.name)
-def test_rivals(recipe, ortvet, tools, scores):
+def test_rivals(recipe, ortvet, tools, scores, tmp_path):
     built = Built(recipe, ortvet)
     # As pip would have. Otherwise the first tool to run pays for compiling.
     with contextlib.suppress(AssertionError):
@@ -114,7 +118,9 @@ def test_rivals(recipe, ortvet, tools, scores):
             errors="replace",
             **ortvet.options(env),
         )
-        took, said = time.perf_counter() - start, done.stdout + done.stderr
+        took = time.perf_counter() - start
+        # The folder is named after the recipe, and so after its fault.
+        said = (done.stdout + done.stderr).replace(tmp_path.name, "test")
         named = [name for name in recipe.findings if re.search(WORDS[name], said, re.S)]
         print(f"{tool} names {named} in:\n{said}")
         scores[tool].append((len(named), len(recipe.findings), took, took / ours))
