@@ -64,6 +64,31 @@ TEST(Accelerators, TheGpuWheelThatIsAdvisedFitsTheDriver) {
   EXPECT_THAT(machine.commands(), Contains(HasSubstr("onnxruntime-gpu==1.26.0")));
 }
 
+TEST(Accelerators, AGpuWheelAloneIsNotCalledEnoughWhereThereIsNoGpu) {
+  // With the CPU's wheel, and with none.
+  for (const char* installed : {"1.31.1", ""}) {
+    Machine machine(installed);
+    machine.goal.providers = {kCuda};
+    const Report report = machine.report();
+    EXPECT_THAT(report.findings.at(0).evidence, Contains("besides: No NVIDIA GPU is visible"));
+    EXPECT_THAT(report.findings.at(0).fixes.at(0).summary, HasSubstr("not enough here"));
+    EXPECT_THAT(report.plan.back().summary, HasSubstr("not enough here"));
+
+    const auto expect_no_caveat = [](const Machine& other) {
+      EXPECT_THAT(other.commands(), Contains(HasSubstr("onnxruntime-gpu")));
+      EXPECT_THAT(other.report().plan.back().summary, testing::Not(HasSubstr("not enough here")));
+    };
+    Machine unread = machine;
+    unread.snapshot.facts.failures.push_back({"devices"});
+    expect_no_caveat(unread);
+    Machine imagined = machine;
+    imagined.snapshot.facts.imagined = true;
+    expect_no_caveat(imagined);
+    machine.snapshot.facts.devices = with_gpu("").snapshot.facts.devices;
+    expect_no_caveat(machine);
+  }
+}
+
 TEST(Accelerators, AVariableCanHideTheGpu) {
   for (const char* value : {"", "-1", "1", "none"}) {
     Machine machine = with_gpu("CUDA failure 100: no CUDA-capable device is detected");

@@ -5,7 +5,8 @@
 
 namespace ortvet {
 
-/// A provider that failed its proof, or that the runtime cannot even be imported without.
+/// A provider that failed its proof, that the runtime cannot even be imported without, or that is yet to be
+/// installed.
 struct Ailing {
   const Subject& subject;
   Provider provider;
@@ -44,6 +45,10 @@ bool machine_runs(const Facts& facts, const CudaRelease& release);
 
 /// ep.no-device, if none is visible to this program.
 std::optional<Diagnosis> no_device(const Ailing& ailing);
+
+/// For fixes that bring packages or libraries, which alone would fail where no device is within reach. If so,
+/// it adds that to the evidence and to each fix, and returns true.
+bool add_device_caveat(const Ailing& ailing, Diagnosis& diagnosis);
 
 /// ep.driver-too-old or ep.device-unsupported. No library could mend these.
 std::optional<Diagnosis> unfit_device(const Ailing& ailing);

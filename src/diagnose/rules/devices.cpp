@@ -288,6 +288,17 @@ std::optional<Diagnosis> no_device(const Ailing& ailing) {
   return diagnosis;
 }
 
+bool add_device_caveat(const Ailing& ailing, Diagnosis& diagnosis) {
+  const auto further = ailing.subject.facts.imagined ? std::nullopt : no_device(ailing);
+  if (!further || further->unknown) return false;
+  add_once(diagnosis.finding.evidence, "besides: " + further->finding.title);
+  const std::string caveat = "That alone is not enough here, as no device for it is within reach.";
+  for (Remedy& remedy : diagnosis.remedies) {
+    if (!remedy.text.ends_with(caveat)) remedy.text += (remedy.text.empty() ? "" : " ") + caveat;
+  }
+  return true;
+}
+
 std::optional<Diagnosis> unfit_device(const Ailing& ailing) {
   if (ailing.provider.vendor != "nvidia" && ailing.provider.vendor != "amd") return std::nullopt;
   if (auto found = old_driver(ailing)) return found;

@@ -64,6 +64,10 @@ void check_installed(const Subject& subject, Diagnoses& found) {
       .remedies = with_cuda_libraries(subject, {runtime_needs_of_goal(subject)}),
       .required = subject.named() && subject.goal.requires_runtime(),
       .build_flags = build_flags_for(subject, "")};
+  for (const std::string& name : subject.goal.providers) {
+    if (const Provider* provider = subject.knowledge.provider(name))
+      add_device_caveat({subject, *provider}, diagnosis);
+  }
   if (environment.runtime && environment.runtime->import.origin) {
     diagnosis.finding.evidence.push_back(fmt::format("the folder {} can be imported, but holds no package",
                                                      *environment.runtime->import.origin));

@@ -247,10 +247,7 @@ std::optional<Diagnosis> missing_libraries(const Ailing& ailing) {
   const Shortfall shortfall = shortfall_of(ailing);
   if (shortfall.all().empty()) return std::nullopt;
   Diagnosis diagnosis{describe_shortfall(ailing, shortfall), library_remedies(ailing, shortfall)};
-  // Libraries alone would be a fix that fails.
-  if (const auto further = no_device(ailing)) {
-    diagnosis.finding.evidence.push_back("besides: " + further->finding.title);
-    for (Remedy& remedy : diagnosis.remedies) remedy.text += " It also takes a device that works.";
+  if (add_device_caveat(ailing, diagnosis)) {
     const std::vector<Remedy> without = do_without(ailing);
     diagnosis.remedies.insert(diagnosis.remedies.begin(), without.begin(), without.end());
   }

@@ -136,6 +136,7 @@ Diagnosis not_in_build(const Subject& subject, const Runtime& runtime, const std
          fmt::format("Your program must register this plugin, from {}.get_library_path(). {}", plugin.module,
                      besides)});
   }
+  add_device_caveat({subject, *provider}, diagnosis);
   return diagnosis;
 }
 
