@@ -1,5 +1,6 @@
 import http.client
 import json
+import os
 import re
 import subprocess
 import tempfile
@@ -31,7 +32,7 @@ class Daemon:
     scheme = "http"
 
     def __init__(self, ortvet, *arguments, listen="127.0.0.1:0", env=None):
-        self.errors = tempfile.TemporaryFile("a+")  # noqa: SIM115 - close() closes it
+        self.errors = tempfile.TemporaryFile()  # noqa: SIM115 - close() closes it
         self.command = [*ortvet.command, self.subcommand, "--listen", listen, *map(str, arguments)]
         self.options = ortvet.options(env)
         self.start()
@@ -68,8 +69,9 @@ class Daemon:
         return self.get("snapshots").json["items"]
 
     def log(self):
-        self.errors.seek(0)
-        return self.errors.read()
+        # The daemon shares this file's offset: after a seek, it would write over its earlier lines.
+        descriptor = self.errors.fileno()
+        return os.pread(descriptor, os.fstat(descriptor).st_size, 0).decode(errors="replace")
 
     def stop(self):
         self.process.terminate()
