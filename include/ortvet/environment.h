@@ -10,6 +10,7 @@
 #include "ortvet/devices.h"
 #include "ortvet/fields.h"
 #include "ortvet/linkage.h"
+#include "ortvet/project.h"
 
 namespace ortvet {
 
@@ -249,8 +250,9 @@ struct Environment {
   std::optional<Library> library;
   /// The device files that the context's user may not open.
   Strings denied_devices;
+  std::optional<Project> project;
   ORTVET_FIELDS(id, kind, path, chosen, context, failure, python, packages, runtime, onnx, numpy_origin,
-                ORTVET_AS(runtime_elsewhere) other_pythons_with_runtime, library, denied_devices)
+                ORTVET_AS(runtime_elsewhere) other_pythons_with_runtime, library, denied_devices, project)
 
   bool is_library() const { return kind == EnvironmentKind::library; }
   /// The copy that comes first on the search path.

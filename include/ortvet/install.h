@@ -1,12 +1,13 @@
 // What a user is about to install with pip, and the predicted result.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/strings.h"
-#include "ortvet/fields.h"
+#include "ortvet/dependencies.h"
 
 namespace ortvet {
 
@@ -60,6 +61,11 @@ struct InstallCommand {
   Strings prereleases;
   Strings only_binary;
   Strings no_binary;
+  /// As in Manifest.
+  std::vector<RequirementLine> overrides;
+  Strings excluded;
+  /// If set, the command installs exactly what this lock has for the interpreter, and `lines` is empty.
+  std::shared_ptr<const Lock> lock;
 };
 
 /// Whether a list of InstallCommand covers this package.

@@ -9,6 +9,7 @@ namespace ortvet {
 struct TargetOptions {
   Strings pythons;
   Strings libraries;
+  Strings projects;
   bool all = false;
   std::string snapshot;
   bool preload_dlls = false;

@@ -30,6 +30,8 @@ void add_where(CLI::App& command, Arguments& arguments) {
            "An interpreter or an environment's directory; repeatable");
   add_list(command, "--library", arguments.where.libraries, "PATH",
            "A libonnxruntime.so or onnxruntime.dll, or its directory; repeatable");
+  add_list(command, "--project", arguments.where.projects, "DIR",
+           "A project's directory: its environment, manifest and lock; repeatable");
   command.add_flag("--preload-dlls", arguments.where.preload_dlls,
                    "Your program calls onnxruntime.preload_dlls()");
   command.add_flag("--all-gpus", arguments.where.all_gpus,
@@ -132,6 +134,8 @@ void declare_diff(CLI::App& command, Arguments& arguments) {
 void declare_fix(CLI::App& command, Arguments& arguments) {
   command.add_flag("--apply", arguments.apply,
                    "Show the plan, ask, run its automatic steps, and check again");
+  command.add_flag("--edit-project", arguments.edit_project,
+                   "With --apply: also change the project's manifest and lock, so that the fix lasts");
   command.add_flag("-y,--yes", arguments.yes, "Do not ask");
   add_question(command, arguments);
 }

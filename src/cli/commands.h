@@ -22,6 +22,7 @@ struct Arguments {
   bool no_probe = false;
   bool no_run = false;
   bool apply = false;
+  bool edit_project = false;
   bool yes = false;
   std::string format = "text";
   std::string finding_id;
