@@ -111,8 +111,19 @@ struct Package {
   std::optional<Damage> damage;
   /// Set for a runtime that has the CUDA provider.
   std::optional<CudaBuild> cuda_build;
+  /// What each extra requires, with the markers. Only for the extras that matter to ONNX Runtime, and that
+  /// may be in use.
+  std::map<std::string, Strings> extras;
   ORTVET_FIELDS(name, version, location, installer, requirements, direct, wheel_tags, owns_runtime, damage,
-                cuda_build)
+                cuda_build, extras)
+
+  /// A wheel named onnxruntime that has no files, and only requires another distribution. It satisfies the
+  /// apps that require onnxruntime, so that installers leave the other distribution alone.
+  bool is_runtime_stub() const {
+    return name == "onnxruntime" && !owns_runtime &&
+           std::ranges::any_of(requirements,
+                               [](const std::string& text) { return contains(text, "onnxruntime"); });
+  }
 };
 
 /// What `import NAME` did.
@@ -229,12 +240,19 @@ struct Library {
 /// `library` is a shared library that programs use through the C API.
 ORTVET_OPEN_ENUM(EnvironmentKind, python, library)
 
+/// Why an environment was chosen. `named`, `named_project`: a flag or the settings name it, or its project.
+/// The others are for a command that names nothing. `activated`: it is the shell's activated environment.
+/// `shell_with_runtime`: it is the shell's Python, and has ONNX Runtime. `surrounding_project`: it belongs to
+/// the project around the working directory. `shell`: it is the shell's Python, and nothing else applies.
+ORTVET_OPEN_ENUM(ChoiceReason, named, named_project, activated, shell_with_runtime, surrounding_project,
+                 shell)
+
 struct Environment {
   /// Derived from the path alone, so it is stable.
   std::string id;
   EnvironmentKind kind;
   std::string path;
-  /// Named by the user, as opposed to discovered.
+  /// Named by the user or taken by default, as opposed to discovered.
   bool chosen = false;
   Context context;
   /// Set when the environment could not be run. Its other facts then come from files.
@@ -251,8 +269,16 @@ struct Environment {
   /// The device files that the context's user may not open.
   Strings denied_devices;
   std::optional<Project> project;
+  std::optional<ChoiceReason> chosen_because;
+  /// Set for a global Python that the user did not name: the directory of the project around the working
+  /// directory, if that project has an environment of its own. No install into this Python is then offered.
+  std::optional<std::string> surrounding_project;
   ORTVET_FIELDS(id, kind, path, chosen, context, failure, python, packages, runtime, onnx, numpy_origin,
-                ORTVET_AS(runtime_elsewhere) other_pythons_with_runtime, library, denied_devices, project)
+                ORTVET_AS(runtime_elsewhere) other_pythons_with_runtime, library, denied_devices, project,
+                chosen_because, surrounding_project)
+
+  /// The environment's code runs only under the trust rules, and as its owner.
+  bool was_found_unasked() const { return !chosen || chosen_because == ChoiceReason::surrounding_project; }
 
   bool is_library() const { return kind == EnvironmentKind::library; }
   /// The copy that comes first on the search path.

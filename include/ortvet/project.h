@@ -8,6 +8,13 @@ namespace ortvet {
 /// `pip` stands for a plain virtual environment, with or without requirements files.
 ORTVET_OPEN_ENUM(ProjectManager, pip, uv, poetry, pdm, pixi, pipenv, conda)
 
+/// The Python that a project's first sync would probably use.
+struct ExpectedPython {
+  std::string version;
+  std::string wheel_tag;
+  ORTVET_FIELDS(version, wheel_tag)
+};
+
 struct Project {
   std::string directory;
   ProjectManager manager;
@@ -17,11 +24,19 @@ struct Project {
   std::optional<std::string> manifest_file;
   std::optional<std::string> lock_file;
   Manifest manifest;
-  /// What a plain sync installs from the lock into this environment. Empty if there is no lock.
+  /// What a plain sync installs from the lock into this environment. Empty if there is no lock. To keep
+  /// snapshots small, this has only the packages that matter to ONNX Runtime, those that the manifest names,
+  /// and those that have no wheel here.
   std::vector<PinnedPackage> locked;
   /// Why the manifest or the lock could not be read.
   std::optional<std::string> unreadable;
-  ORTVET_FIELDS(directory, manager, program, manifest_file, lock_file, manifest, locked, unreadable)
+  /// False before the first sync. The environment's path is then where the interpreter will be, or the
+  /// project's directory if that is not known.
+  bool has_environment = true;
+  /// Only without an environment: the Python that `locked` is for.
+  std::optional<ExpectedPython> expected_python;
+  ORTVET_FIELDS(directory, manager, program, manifest_file, lock_file, manifest, locked, unreadable,
+                has_environment, expected_python)
 };
 
 }  // namespace ortvet

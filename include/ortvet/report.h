@@ -148,6 +148,16 @@ ORTVET_ENUM(EnvironmentRole, excluded, incidental, candidate, found, named)
 
 inline bool affects_status(EnvironmentRole role) { return role > EnvironmentRole::incidental; }
 
+/// As in Project.
+struct ProjectSummary {
+  std::string directory;
+  ProjectManager manager;
+  std::optional<std::string> manifest_file;
+  std::optional<std::string> lock_file;
+  bool has_environment = true;
+  ORTVET_FIELDS(directory, manager, manifest_file, lock_file, has_environment)
+};
+
 struct EnvironmentVerdict {
   std::string id;
   EnvironmentKind kind;
@@ -164,11 +174,15 @@ struct EnvironmentVerdict {
   /// A verdict for each package that the goal would install.
   std::vector<InstallVerdict> install;
   std::optional<BuildSummary> build;
+  /// As in Environment.
+  std::optional<ChoiceReason> chosen_because;
+  std::optional<ProjectSummary> project;
+  std::optional<std::string> surrounding_project;
   // These are not in the JSON.
   EnvironmentRole role = EnvironmentRole::incidental;
   bool is_files_only = false;
   ORTVET_FIELDS(id, kind, path, chosen, status, context, python, library, runtime, onnx, providers,
-                denied_devices, install, build)
+                denied_devices, install, build, chosen_because, project, surrounding_project)
 };
 
 struct HostSummary {

@@ -4,11 +4,26 @@
 // memory.
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/crypto.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include <array>
 
+#include "core/strings.h"
+
 namespace ortvet {
+namespace {
+
+std::array<unsigned char, SHA256_DIGEST_LENGTH> sha256_digest(std::string_view bytes) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256_CTX state;
+  SHA256_Init(&state);
+  SHA256_Update(&state, bytes.data(), bytes.size());
+  SHA256_Final(digest.data(), &state);
+  return digest;
+}
+
+}  // namespace
 
 std::string to_hex(std::string_view bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
@@ -23,12 +38,15 @@ std::string to_hex(std::string_view bytes) {
 }
 
 std::string sha256_hex(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256_CTX state;
-  SHA256_Init(&state);
-  SHA256_Update(&state, bytes.data(), bytes.size());
-  SHA256_Final(digest.data(), &state);
+  const auto digest = sha256_digest(bytes);
   return to_hex({reinterpret_cast<const char*>(digest.data()), digest.size()});
+}
+
+std::string sha256_base64url(std::string_view bytes) {
+  const auto digest = sha256_digest(bytes);
+  std::array<unsigned char, std::size_t{2} * SHA256_DIGEST_LENGTH> text{};
+  EVP_EncodeBlock(text.data(), digest.data(), SHA256_DIGEST_LENGTH);
+  return replace_all(replace_all(reinterpret_cast<const char*>(text.data()), "+", "-"), "/", "_");
 }
 
 bool same_secret(std::string_view a, std::string_view b) {
