@@ -30,6 +30,7 @@ find_path(UTFCPP_INCLUDE_DIR utf8cpp/utf8.h)
 ortvet_expect(UTFCPP_INCLUDE_DIR libutfcpp-dev)
 if(PkgConfig_FOUND)
   pkg_check_modules(RE2 IMPORTED_TARGET re2)
+  pkg_check_modules(YAML IMPORTED_TARGET yaml-0.1)
   # Optional: without cpuinfo, only CPUID and HWCAP are used.
   pkg_check_modules(CPUINFO IMPORTED_TARGET libcpuinfo)
   # Optional: without libpq, a hub supports only SQLite.
@@ -40,6 +41,7 @@ if(PkgConfig_FOUND)
   endif()
 endif()
 ortvet_expect(RE2_FOUND libre2-dev)
+ortvet_expect(YAML_FOUND libyaml-dev)
 if(ORTVET_TESTS)
   ortvet_find(libgmock-dev GTest)
 endif()
@@ -56,6 +58,7 @@ target_include_directories(httplib::httplib INTERFACE "${HTTPLIB_INCLUDE_DIR}")
 target_link_libraries(httplib::httplib INTERFACE Threads::Threads)
 
 add_library(ortvet::re2 ALIAS PkgConfig::RE2)
+add_library(ortvet::yaml ALIAS PkgConfig::YAML)
 add_library(ortvet::utfcpp INTERFACE IMPORTED)
 target_include_directories(ortvet::utfcpp INTERFACE "${UTFCPP_INCLUDE_DIR}")
 # Only libcurl's headers are used, as with libpq. The commands that need the library load it.

@@ -26,6 +26,7 @@ ortvet_prepared(SQLite::SQLite3 ARCHIVE sqlite3)
 ortvet_prepared(OpenSSL::Crypto ARCHIVE crypto USES ${sockets})
 ortvet_prepared(OpenSSL::SSL ARCHIVE ssl USES OpenSSL::Crypto)
 ortvet_prepared(ortvet::re2 ARCHIVE re2)
+ortvet_prepared(ortvet::yaml ARCHIVE yaml DEFINES YAML_DECLARE_STATIC)
 if(APPLE)
   # macOS comes with libcurl, which ortvet loads when a command needs it.
   ortvet_prepared(ortvet::curl)

@@ -25,6 +25,13 @@ target_compile_definitions(re2 PRIVATE NOMINMAX)
 add_library(sqlite3 STATIC "${sources}/sqlite3/sqlite3.c")
 target_compile_definitions(sqlite3 PRIVATE SQLITE_OMIT_LOAD_EXTENSION SQLITE_DEFAULT_MEMSTATUS=0 HAVE_USLEEP)
 
+# The parser only. ortvet never asks for libyaml's version, which its own build would put in a header.
+add_library(yaml STATIC "${sources}/libyaml/src/api.c" "${sources}/libyaml/src/parser.c"
+                        "${sources}/libyaml/src/reader.c" "${sources}/libyaml/src/scanner.c")
+target_include_directories(yaml PRIVATE "${sources}/libyaml/include")
+target_compile_definitions(yaml PRIVATE YAML_DECLARE_STATIC YAML_VERSION_STRING="" YAML_VERSION_MAJOR=0
+                                        YAML_VERSION_MINOR=0 YAML_VERSION_PATCH=0)
+
 set(googletest "${sources}/googletest/googletest")
 set(googlemock "${sources}/googletest/googlemock")
 add_library(gmock STATIC "${googletest}/src/gtest-all.cc" "${googletest}/src/gtest_main.cc"

@@ -27,7 +27,11 @@ struct DeclaredRequirement {
   bool conda = false;
   /// 0 if it is not known.
   int line = 0;
-  ORTVET_FIELDS(text, marker, group, extra, is_default, direct, conda, line)
+  /// A direct package that comes from an index of its own.
+  bool own_index = false;
+  /// The file's name, for a direct package that is a wheel.
+  std::string wheel;
+  ORTVET_FIELDS(text, marker, group, extra, is_default, direct, conda, line, own_index, wheel)
 };
 
 struct Manifest {
@@ -42,7 +46,13 @@ struct Manifest {
   Strings excluded;
   /// The manifest names another index or a directory of wheels.
   bool other_sources = false;
-  ORTVET_FIELDS(requires_python, requirements, constraints, overrides, excluded, other_sources)
+  /// The main dependencies are not listed, because the build backend computes them.
+  bool dynamic = false;
+  /// The requirements files and the constraints files that the manifest includes, by their relative paths.
+  Strings requirements_files;
+  Strings constraints_files;
+  ORTVET_FIELDS(requires_python, requirements, constraints, overrides, excluded, other_sources, dynamic,
+                requirements_files, constraints_files)
 };
 
 /// How one interpreter would get a locked package. `source`: only other platforms have wheels, so it would be
@@ -56,12 +66,14 @@ struct PinnedPackage {
   std::string name;
   std::string version;
   PinnedForm form;
-  /// The names of the packages that require this one, if the lock says. Empty for the project's own
-  /// requirement.
+  /// The names of the packages that require this one, if the lock says. The project itself is not
+  /// among them.
   Strings needed_by;
   /// The package comes from another index than the default one, so the tables may not describe it.
   bool other_index = false;
-  ORTVET_FIELDS(name, version, form, needed_by, other_index)
+  /// The package's wheel is for every platform, so it has no compiled code.
+  bool is_pure = false;
+  ORTVET_FIELDS(name, version, form, needed_by, other_index, is_pure)
 };
 
 /// Defined in formats/project/lock.h.

@@ -18,6 +18,8 @@ struct RequirementLine {
     wheel_file,
     /// A directory, an archive or a repository. The result cannot be predicted.
     other,
+    /// A package from a conda channel, in a manifest.
+    conda_package,
     // The rest are not packages. They are kept so that the report can say that they were not judged.
     /// A word that follows an option in a requirements file, where pip ignores it.
     ignored_word,
@@ -66,6 +68,14 @@ struct InstallCommand {
   Strings excluded;
   /// If set, the command installs exactly what this lock has for the interpreter, and `lines` is empty.
   std::shared_ptr<const Lock> lock;
+  /// The manifest that the lines come from, such as "pyproject.toml", and its specifier for Python.
+  std::string manifest_file;
+  std::string requires_python;
+  /// The requirements of the manifest's extras and groups that were not selected.
+  std::vector<DeclaredRequirement> unselected;
+  /// The lines that name an index or a wheel, as in a requirements file. They may hold credentials, so only
+  /// the installer that `--resolve` starts may see them.
+  Strings installer_lines;
 };
 
 /// Whether a list of InstallCommand covers this package.
@@ -98,6 +108,8 @@ struct InstallVerdict {
   std::optional<std::string> needed_by;
   /// The known package that an unknown name may be a typo for. Not in the JSON.
   std::string suggestion;
+  /// One of a lock's many packages that have a wheel, and nothing to do with ONNX Runtime. Not in the JSON.
+  bool is_routine = false;
   ORTVET_FIELDS(requirement, state, version, reason, needed_by)
 };
 

@@ -181,6 +181,8 @@ struct EnvironmentVerdict {
   // These are not in the JSON.
   EnvironmentRole role = EnvironmentRole::incidental;
   bool is_files_only = false;
+  /// In a report on several target platforms: the verdict on this one, in one sentence.
+  std::string platform_summary;
   ORTVET_FIELDS(id, kind, path, chosen, status, context, python, library, runtime, onnx, providers,
                 denied_devices, install, build, chosen_because, project, surrounding_project)
 };

@@ -38,6 +38,7 @@ def licences(target: str) -> str:
         "cpp-httplib": sources / "cpp-httplib/LICENSE",
         "curl": sources / "curl/COPYING",
         "fmt": sources / "fmtlib/LICENSE.rst",
+        "LibYAML": sources / "libyaml/License",
         "OpenSSL": sources / "openssl/LICENSE.txt",
         "RE2": sources / "re2/LICENSE",
         "spdlog": sources / "spdlog/LICENSE",

@@ -53,9 +53,13 @@ class Parser {
 
   static bool compare(Operand left, const std::string& comparison, Operand right) {
     const std::string& name = left.name.empty() ? right.name : left.name;
-    if (name == "extra") {
+    if (name == "extra" || name == "extras" || name == "dependency_groups") {
       left.value = normalize_name(left.value);
       right.value = normalize_name(right.value);
+      const Operand& chosen = left.name.empty() ? right : left;
+      const Operand& wanted = left.name.empty() ? left : right;
+      if (name != "extra" || contains(chosen.value, ","))
+        return is_in(wanted.value, split(chosen.value, ",")) == (comparison != "!=");
     }
     if (comparison == "in") return contains(right.value, left.value);
     const auto specifier = Specifier::parse(comparison + right.value);

@@ -10,6 +10,7 @@
 
 namespace ortvet {
 
+/// The values of "extra", "extras" and "dependency_groups" may be several names, separated by commas.
 using MarkerValues = std::map<std::string, std::string, std::less<>>;
 
 /// Empty if the marker is malformed, or names a value that is not given. No marker at all is true.

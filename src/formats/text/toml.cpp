@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/strings.h"
+#include "formats/text/document.h"
 #include "formats/text/encoding.h"
 
 namespace ortvet {
@@ -31,6 +32,31 @@ Json convert(const toml::node& node) {
   if (const auto* flag = node.as_boolean()) return flag->get();
   // A date or a time, which no setting takes. Binary is a type that the decoder never accepts.
   return Json::binary({});
+}
+
+void copy_to_document(const toml::node& from, Document& to) {
+  to.line = static_cast<int>(from.source().begin.line);
+  to.kind = Document::Kind::text;
+  if (const auto* table = from.as_table()) {
+    to.kind = Document::Kind::table;
+    to.items.reserve(table->size());
+    for (const auto& [key, value] : *table) {
+      to.items.emplace_back().key = key.str();
+      copy_to_document(value, to.items.back());
+    }
+  } else if (const auto* array = from.as_array()) {
+    to.kind = Document::Kind::list;
+    to.items.reserve(array->size());
+    for (const auto& item : *array) copy_to_document(item, to.items.emplace_back());
+  } else if (const auto* text = from.as_string()) {
+    to.text = text->get();
+  } else if (const auto* flag = from.as_boolean()) {
+    to.text = flag->get() ? "true" : "false";
+  } else if (const auto* integer = from.as_integer()) {
+    to.text = std::to_string(integer->get());
+  } else {
+    to.kind = Document::Kind::other;
+  }
 }
 
 void add_lines(const toml::node& node, const std::string& path, TomlLines& lines) {
@@ -89,6 +115,14 @@ Result<Json> parse_toml(std::string_view bytes) {
   const auto table = parse_table(bytes);
   ORTVET_TRY(table);
   return convert(*table);
+}
+
+Result<Document> parse_toml_document(std::string_view bytes) {
+  const auto table = parse_table(bytes);
+  ORTVET_TRY(table);
+  Document document;
+  copy_to_document(*table, document);
+  return document;
 }
 
 TomlLines toml_lines(std::string_view bytes) {
