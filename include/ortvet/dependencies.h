@@ -51,8 +51,13 @@ struct Manifest {
   /// The requirements files and the constraints files that the manifest includes, by their relative paths.
   Strings requirements_files;
   Strings constraints_files;
+  /// The project's own package, normalised. Empty if it has no name.
+  std::string name;
+  /// The main requirements, or the Python requirement, are in Poetry's own table and not in [project].
+  bool poetry_requirements = false;
+  bool poetry_python = false;
   ORTVET_FIELDS(requires_python, requirements, constraints, overrides, excluded, other_sources, dynamic,
-                requirements_files, constraints_files)
+                requirements_files, constraints_files, name, poetry_requirements, poetry_python)
 };
 
 /// How one interpreter would get a locked package. `source`: only other platforms have wheels, so it would be

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "ortvet/build.h"
+#include "ortvet/project.h"
 
 namespace ortvet {
 
@@ -109,9 +110,10 @@ struct MakeDirectory {
   bool operator==(const MakeDirectory&) const = default;
 };
 
-/// The shell expands the variables in the path.
 struct ChangeDirectory {
   std::string path;
+  /// Otherwise the shell expands the variables in the path.
+  bool is_literal = false;
   bool operator==(const ChangeDirectory&) const = default;
 };
 
@@ -176,6 +178,66 @@ struct RunBuild {
   bool operator==(const RunBuild&) const = default;
 };
 
+/// A command of a project's manager, for the project's directory. `add` and `lock` change only the project's
+/// files. `sync` and `reinstall` change only its environment.
+struct RunManager {
+  enum class Action : unsigned char { add, lock, sync, reinstall };
+  ProjectManager manager;
+  std::string program;
+  Action action = Action::sync;
+  /// The requirements to add, or the names of the packages to lock again or to reinstall.
+  Strings packages;
+  /// The packages come from a conda channel.
+  bool conda = false;
+  /// What a sync installs besides the default dependencies.
+  Strings groups;
+  Strings extras;
+  /// The name of the environment, for a manager that has several.
+  std::string environment;
+  bool operator==(const RunManager&) const = default;
+};
+
+/// Changes a key in one of a project's TOML files.
+struct EditToml {
+  /// `append` and `remove` are for a key that holds a list of requirements.
+  enum class Action : unsigned char { set, erase, append, remove };
+  std::string file;
+  Strings table;
+  std::string key;
+  Action action = Action::set;
+  /// In TOML's syntax. For `remove`, a package's name.
+  std::string value;
+  /// For the diff: the value that `set` replaces, or the items that the list already has.
+  std::string before;
+  bool operator==(const EditToml&) const = default;
+};
+
+/// Replaces, adds or removes a requirement in a project's manifest, and keeps the rest of its line.
+struct EditRequirement {
+  std::string file;
+  /// 0 for a new requirement, or if it is not known.
+  int line = 0;
+  /// Requirements without their markers. `before` is empty for a new one, and `after` for one that is
+  /// removed.
+  std::string before;
+  std::string after;
+  /// A marker for a requirement that has none.
+  std::string marker;
+  bool conda = false;
+  bool operator==(const EditRequirement&) const = default;
+};
+
+/// Writes a wheel that has the name of one distribution of the runtime and no files, and that requires
+/// another distribution.
+struct MakeStubWheel {
+  std::string python;
+  std::string path;
+  std::string name;
+  std::string version;
+  std::string replacement;
+  bool operator==(const MakeStubWheel&) const = default;
+};
+
 /// Something that no command does.
 struct ManualStep {
   std::string instructions;
@@ -187,7 +249,7 @@ using Operation =
                  InstallWindowsPackage, SetVariable, PrependPath, UnsetVariable, RenamePath, MakeDirectory,
                  ChangeDirectory, CopyWithIrVersion, ClearExecutableStack, ListNeededLibraries,
                  AddUserToGroup, GenerateEnglishLocale, EnableLongPaths, RunPython, RunModule, RunTool,
-                 CloneRepository, RunBuild, ManualStep>;
+                 CloneRepository, RunBuild, RunManager, EditToml, EditRequirement, MakeStubWheel, ManualStep>;
 using Operations = std::vector<Operation>;
 
 }  // namespace ortvet

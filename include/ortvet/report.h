@@ -37,7 +37,9 @@ struct Fix {
   std::optional<std::string> cost;
   /// The source of `commands`. Not in the JSON.
   Operations operations;
-  ORTVET_FIELDS(summary, commands, cost)
+  /// As in Step.
+  std::optional<std::string> diff;
+  ORTVET_FIELDS(summary, commands, cost, diff)
 };
 
 struct Finding {
@@ -79,7 +81,15 @@ struct Step {
   bool caution = false;
   /// The source of `commands`. Not in the JSON.
   Operations operations;
-  ORTVET_FIELDS(summary, commands, automatic, caution, resolves, environment)
+  /// The step changes a project's manifest or lock. It is not automatic, but `--edit-project` may run it.
+  bool edits_project = false;
+  /// The edits to make in the project's files before the commands are run.
+  std::optional<std::string> diff;
+  /// `fix --apply --edit-project` runs the step. Like the rest, this is not in the JSON.
+  bool is_automatic_with_edits = false;
+  /// What plain `fix --apply` runs in place of a step that edits a project. The next sync undoes it.
+  Operations environment_only;
+  ORTVET_FIELDS(summary, commands, automatic, caution, resolves, environment, edits_project, diff)
 };
 
 /// A device that a proof ran on.

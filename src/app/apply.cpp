@@ -1,5 +1,8 @@
 #include "app/apply.h"
 
+#include <span>
+
+#include "app/project_files.h"
 #include "fixes/commands.h"
 #include "fixes/undo.h"
 #include "platform/scratch.h"
@@ -19,6 +22,69 @@ Result<> run_installer(Command command, const CommandLine& call) {
   return {};
 }
 
+/// The dry runs come first, because an installer cannot undo an uninstall that came before it.
+Result<> run_installers(const Command& command, std::span<const Operation> operations,
+                        const Announce& announce) {
+  for (const Operation& operation : operations) {
+    const CommandLine call = dry_run_command(operation);
+    if (call.empty()) continue;
+    announce(operation, true);
+    if (const auto ran = run_installer(command, call); !ran)
+      return fail("nothing was removed, because the dry run of the replacement failed: {}",
+                  ran.error().message);
+  }
+  for (const Operation& operation : operations) {
+    announce(operation, false);
+    ORTVET_TRY(run_installer(command, installer_command(operation)));
+  }
+  return {};
+}
+
+bool changes_only_project(const Operation& operation) {
+  const auto* run = std::get_if<RunManager>(&operation);
+  return std::holds_alternative<MakeStubWheel>(operation) ||
+         (run != nullptr &&
+          (run->action == RunManager::Action::add || run->action == RunManager::Action::lock));
+}
+
+/// The manager locks the edited files before anything is installed. So requirements that have no solution
+/// leave the environment as it is.
+Result<> change_project(const Command& command, const ProjectFiles& files, const Operations& all,
+                        const Announce& announce) {
+  ORTVET_TRY(files.edit(all));
+  Operations operations = all;
+  std::erase_if(operations, [](const Operation& operation) { return installer_command(operation).empty(); });
+  const auto installs = std::ranges::find_if_not(operations, changes_only_project);
+  ORTVET_TRY(run_installers(command, {operations.begin(), installs}, announce));
+  return run_installers(command, {installs, operations.end()}, announce);
+}
+
+Result<> apply_to_project(Command command, const Step& step, const Environment& environment,
+                          const Project& project, const Announce& announce) {
+  if (command.user)
+    return fail("the project belongs to '{}'; run --edit-project as that user", command.user->name);
+  const auto is_for_manager = [](const Operation& operation) {
+    return std::holds_alternative<RunManager>(operation);
+  };
+  if (!project.program && std::ranges::any_of(step.operations, is_for_manager))
+    return fail("{} was not found; add its directory to PATH", project.manager.text);
+  command.cwd = project.directory;
+  // A manager prefers the shell's activated environment, which may be another one.
+  for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) command.variables.erase(name);
+  if (environment.python && project.has_environment && project.manager != ProjectManager::pixi) {
+    for (const char* name : {"VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"})
+      command.variables[name] = environment.python->prefix;
+  }
+  const auto files = ProjectFiles::read(project, step.operations);
+  ORTVET_TRY(files);
+  const auto changed = change_project(command, *files, step.operations, announce);
+  if (changed) return {};
+  const auto restored = files->restore();
+  return fail("{}. {}", changed.error().message,
+              restored ? "The project's files are as they were"
+                       : "A file could not be restored: " + restored.error().message);
+}
+
 }  // namespace
 
 Result<> apply_step(const Step& step, const Environment& environment, const Host& host,
@@ -26,7 +92,7 @@ Result<> apply_step(const Step& step, const Environment& environment, const Host
   // Changing an environment runs its code. So ortvet changes a discovered environment as that environment's
   // owner.
   std::optional<User> user;
-  if (!environment.chosen && environment.context.user != current_user().name) {
+  if (environment.was_found_unasked() && environment.context.user != current_user().name) {
     user = find_user(environment.context.user);
     if (!user) return fail("the environment belongs to '{}', who has no account", environment.context.user);
   }
@@ -37,19 +103,9 @@ Result<> apply_step(const Step& step, const Environment& environment, const Host
                         .variables = variables_for(user, host.variables),
                         .user = user,
                         .stop = host.stop};
-  for (const Operation& operation : step.operations) {
-    const CommandLine call = dry_run_command(operation);
-    if (call.empty()) continue;
-    announce(operation, true);
-    if (const auto ran = run_installer(command, call); !ran)
-      return fail("nothing was removed, because the dry run of the replacement failed: {}",
-                  ran.error().message);
-  }
-  for (const Operation& operation : step.operations) {
-    announce(operation, false);
-    ORTVET_TRY(run_installer(command, installer_command(operation)));
-  }
-  return {};
+  if (step.edits_project && environment.project)
+    return apply_to_project(command, step, environment, *environment.project, announce);
+  return run_installers(command, step.operations, announce);
 }
 
 Strings undo_commands(const Snapshot& before, const Knowledge& knowledge) {

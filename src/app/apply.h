@@ -1,4 +1,4 @@
-// Runs a plan's automatic steps. This is the only code that changes an environment.
+// Runs a plan's automatic steps. This is the only code that changes an environment or a project.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,8 @@ namespace ortvet {
 /// Called before each operation, and before its dry run.
 using Announce = std::function<void(const Operation& operation, bool is_dry_run)>;
 
-/// Calls `announce` before each command. The first command that fails ends the step.
+/// Calls `announce` before each command. The first command that fails ends the step, and the files of
+/// a project are then restored.
 Result<> apply_step(const Step& step, const Environment& environment, const Host& host,
                     const Announce& announce);
 

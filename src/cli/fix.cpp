@@ -7,8 +7,10 @@
 #include "cli/check_request.h"
 #include "cli/console.h"
 #include "fixes/commands.h"
+#include "fixes/projects/manager.h"
 #include "platform/exit_hook.h"
 #include "render/render.h"
+#include "render/wording.h"
 
 namespace ortvet {
 namespace {
@@ -42,24 +44,74 @@ class FixRunner {
   Result<CheckResult> run_rounds(CheckResult answer) {
     for (int round = 0; round < kMaxRounds && !failed_; ++round) {
       const std::vector<Step> steps = new_automatic_steps(answer.report);
-      if (steps.empty() && round == 0)
-        say(answer.report.plan.empty() ? "There is nothing to fix."
-                                       : "No step is automatic, so nothing was changed.");
+      if (steps.empty() && round == 0) say(why_nothing_runs(answer.report));
       if (steps.empty()) break;
       print_stderr(render_plan(answer.report, style_));
+      if (!invocation_.arguments.edit_project) show_environment_only(answer);
       if (!agrees(steps.size(), answer.report.plan.size())) break;
       for (const Step& step : steps) run(step, answer.snapshot);
+      if (!invocation_.arguments.edit_project && !failed_) note_what_will_not_last(answer);
       if (stop_.stop_requested()) break;
       auto next = request_.answer();
       ORTVET_TRY(next);
       answer = *std::move(next);
     }
+    print_stderr(warnings_);
     return answer;
+  }
+
+  static const char* why_nothing_runs(const Report& report) {
+    if (report.plan.empty()) return "There is nothing to fix.";
+    return std::ranges::any_of(report.plan, &Step::is_automatic_with_edits)
+               ? "Nothing was changed, because the fix edits the project's files. Add --edit-project to "
+                 "allow that."
+               : "No step is automatic, so nothing was changed.";
+  }
+
+  static const Project* project_of(const Step& step, const Snapshot& snapshot) {
+    const Environment* environment = find_by(snapshot.facts.environments, &Environment::id, step.environment);
+    return environment != nullptr && environment->project ? &*environment->project : nullptr;
+  }
+
+  void show_environment_only(const CheckResult& answer) const {
+    for (const Step& step : answer.report.plan) {
+      if (step.environment_only.empty()) continue;
+      say("Without --edit-project, ortvet changes only the environment, with these commands:",
+          shell_commands(step.environment_only, answer.report.shell));
+    }
+  }
+
+  /// The next check may find nothing wrong, so the step that makes the fix last is shown again at the end.
+  void note_what_will_not_last(const CheckResult& answer) {
+    for (const Step& step : answer.report.plan) {
+      const Project* project = project_of(step, answer.snapshot);
+      if (!step.edits_project || project == nullptr ||
+          !is_in(step.environment.value_or(""), changed_environments_))
+        continue;
+      Page page(style_);
+      page.paragraph(
+          0,
+          fmt::format("This fix will not last: no project file was changed, so the next `{}` will undo it.",
+                      sync_command(*project)),
+          Ink::yellow);
+      page.paragraph(0,
+                     step.diff ? "To make it last, make these edits, and run any commands below them:"
+                               : "To make it last, run:",
+                     Ink::bold);
+      for (const std::string& line : lines_of_step(step)) page.command(2, line);
+      warnings_ += page.text() + "\n";
+    }
   }
 
   /// A step that did not help the first time is not tried again.
   std::vector<Step> new_automatic_steps(const Report& report) const {
     std::vector<Step> steps = report.plan;
+    for (Step& step : steps) {
+      if (!step.edits_project) continue;
+      step.edits_project = invocation_.arguments.edit_project;
+      step.automatic = step.edits_project ? step.is_automatic_with_edits : !step.environment_only.empty();
+      if (!step.edits_project) step.operations = step.environment_only;
+    }
     std::erase_if(steps, [&](const Step& step) {
       return !step.automatic || std::ranges::find(done_, step.operations) != done_.end();
     });
@@ -103,6 +155,12 @@ class FixRunner {
         });
     failed_ = !applied;
     if (failed_) print_error("the fix stopped: " + applied.error().message);
+    if (applied) add_once(changed_environments_, environment->id);
+    if (const auto& project = environment->project; applied && step.edits_project && project) {
+      for (const auto& file : {project->manifest_file, project->lock_file}) {
+        if (file) add_once(edited_files_, path_in(project->directory, *file));
+      }
+    }
     print_stderr("\n");
   }
 
@@ -111,6 +169,10 @@ class FixRunner {
     const std::scoped_lock lock(changing_);
     if (!std::exchange(needs_undo_, false)) return;
     const Strings commands = undo_commands(before, *invocation_.knowledge);
+    if (!edited_files_.empty())
+      say(fmt::format("Changed {}. Review and commit the changes, or revert them to undo the fix.",
+                      prose_list(edited_files_)));
+    if (commands.empty() && !edited_files_.empty()) return;
     say(commands.empty() ? "No package version changed, so there is nothing to undo." : "To go back:",
         commands);
   }
@@ -119,6 +181,9 @@ class FixRunner {
   const CheckRequest& request_;
   Style style_;
   std::vector<Operations> done_;
+  Strings changed_environments_;
+  Strings edited_files_;
+  std::string warnings_;
   bool failed_ = false;
   std::stop_source stop_;
   /// Held while an installer runs.
@@ -131,6 +196,7 @@ class FixRunner {
 Result<int> run_fix(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   if (arguments.yes && !arguments.apply) return fail("--yes needs --apply");
+  if (arguments.edit_project && !arguments.apply) return fail("--edit-project needs --apply");
   if (arguments.apply && (!arguments.where.snapshot.empty() || arguments.where.names_target_platform()))
     return fail(
         "--apply changes this machine, so it cannot be used with --snapshot, --platform or --python-version");

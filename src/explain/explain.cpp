@@ -198,7 +198,8 @@ class Explainer {
       plan = {{.summary = predicted.front().summary,
                .commands = predicted.front().commands,
                .resolves = {finding.id},
-               .operations = predicted.front().operations}};
+               .operations = predicted.front().operations,
+               .diff = predicted.front().diff}};
     if (environment != nullptr) finding.environment = environment->id;
     for (Step& step : plan) step.environment = finding.environment;
     return plan;

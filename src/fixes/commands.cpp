@@ -2,6 +2,9 @@
 
 #include <span>
 
+#include "fixes/projects/manager.h"
+#include "fixes/stub_wheel.h"
+
 namespace ortvet {
 namespace {
 
@@ -34,7 +37,8 @@ struct ShellWriter {
 
   template <class ForInstaller>
     requires std::same_as<ForInstaller, InstallPackages> || std::same_as<ForInstaller, RemovePackages> ||
-             std::same_as<ForInstaller, CreateEnvironment> || std::same_as<ForInstaller, InstallPip>
+             std::same_as<ForInstaller, CreateEnvironment> || std::same_as<ForInstaller, InstallPip> ||
+             std::same_as<ForInstaller, RunManager>
   std::string operator()(const ForInstaller& operation) const {
     return installer_line(installer_command(operation), shell);
   }
@@ -68,7 +72,8 @@ struct ShellWriter {
                       : line({"New-Item", "-ItemType", "Directory", "-Force", directory.path});
   }
   std::string operator()(const ChangeDirectory& directory) const {
-    return expanding_line(shell, {"cd", directory.path});
+    if (!directory.is_literal) return expanding_line(shell, {"cd", directory.path});
+    return is_posix() ? line({"cd", directory.path}) : line({"Set-Location", "-LiteralPath", directory.path});
   }
   std::string operator()(const CopyWithIrVersion& copy) const {
     return lower_ir_command(shell, copy.model, copy.ir_version);
@@ -114,6 +119,12 @@ struct ShellWriter {
     parts.push_back(expanding_line(shell, words));
     return join(parts, " ");
   }
+  std::string operator()(const MakeStubWheel& stub) const {
+    return installer_line(stub_command(stub, shell), shell);
+  }
+  // These have no command.
+  std::string operator()(const EditToml& /*edit*/) const { return {}; }
+  std::string operator()(const EditRequirement& /*edit*/) const { return {}; }
   std::string operator()(const ManualStep& /*step*/) const { return {}; }
 };
 
@@ -128,10 +139,15 @@ CommandLine installer_command(const Operation& operation) {
     return installer_of(creation->target).create(*creation);
   if (const auto* pip = std::get_if<InstallPip>(&operation))
     return {{Word::Kind::python, pip->python}, "-m", "ensurepip"};
+  if (const auto* run = std::get_if<RunManager>(&operation)) return manager_of(run->manager)->command(*run);
+  if (const auto* stub = std::get_if<MakeStubWheel>(&operation)) return stub_command(*stub, Shell::posix);
   return {};
 }
 
 CommandLine dry_run_command(const Operation& operation) {
+  if (const auto* run = std::get_if<RunManager>(&operation);
+      run != nullptr && run->action == RunManager::Action::sync)
+    return manager_of(run->manager)->dry_run(*run);
   const auto* install = std::get_if<InstallPackages>(&operation);
   return install != nullptr && !install->dry_run.empty() ? installer_of(install->target).dry_run(*install)
                                                          : CommandLine{};
@@ -150,7 +166,7 @@ std::string shell_text(const Operation& operation, Shell shell) {
 Strings shell_commands(const Operations& operations, Shell shell) {
   Strings commands;
   for (const Operation& operation : operations) {
-    if (!std::holds_alternative<ManualStep>(operation)) commands.push_back(shell_text(operation, shell));
+    if (std::string text = shell_text(operation, shell); !text.empty()) commands.push_back(std::move(text));
   }
   return commands;
 }

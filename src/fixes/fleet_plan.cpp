@@ -112,6 +112,10 @@ class GroupWriter {
 
 GroupStep step_for_group(const Step& step, const Facts& facts, const Goal& goal, const Knowledge& knowledge) {
   const Environment* environment = find_by(facts.environments, &Environment::id, step.environment);
+  if (step.is_automatic_with_edits)
+    return {
+        "Change the project's files: run `ortvet fix --apply --edit-project`, with the same goal, in the "
+        "project. Then deploy it again."};
   const std::optional<GroupStep> shared =
       environment != nullptr ? GroupWriter(*environment, shell_of(facts), goal, knowledge).write(step)
                              : std::nullopt;

@@ -10,20 +10,18 @@ namespace {
 
 class PackageStepWriter {
  public:
-  PackageStepWriter(const EnvironmentView& view, const Solution& solution)
-      : view_(view), solution_(solution) {}
+  PackageStepWriter(const EnvironmentView& view, const Solution& solution, const StubChanges& stubs)
+      : view_(view), solution_(solution), stubs_(stubs) {}
 
   Step write() {
     step_.caution = !solution_.cautions.empty();
-    step_.automatic = !step_.caution && !view_.facts.is_target_platform;
+    step_.automatic = !step_.caution && may_change(view_);
     sentences_ = {describe_changes(solution_)};
-    // An installer runs the environment's own code.
-    if (const auto& failure = view_.environment.failure; failure && failure->kind == "untrusted")
-      step_.automatic = false;
     add_removals();
     add_installs();
+    for (const MakeStubWheel& stub : stubs_.added) add_stub(stub);
     std::ranges::copy(describe_cautions(solution_), std::back_inserter(sentences_));
-    if (view_.python().manager == "poetry" && !solution_.restores)
+    if (view_.python().manager == "poetry" && !view_.environment.project && !solution_.restores)
       sentences_.emplace_back("Record that in pyproject.toml, or `poetry install` will undo it.");
     step_.summary = join(sentences_, " ");
     return step_;
@@ -52,8 +50,9 @@ class PackageStepWriter {
         sentences_.emplace_back("First uninstall the distribution that ortvet does not know.");
       }
     }
-    for (const Package* package : solution_.overwritten)
-      shares[&installer_for(view_, package)].push_back(package);
+    for (const auto* list : {&solution_.overwritten, &stubs_.removed}) {
+      for (const Package* package : *list) shares[&installer_for(view_, package)].push_back(package);
+    }
     // pip's packages are installed on top of conda's, so they are removed first and installed last.
     for (const Installer* installer : std::views::reverse(installers())) {
       if (shares.contains(installer)) add(*installer, installer->plan_removal(view_, shares.at(installer)));
@@ -76,8 +75,20 @@ class PackageStepWriter {
     }
   }
 
+  void add_stub(const MakeStubWheel& stub) {
+    const Installer& installer = installer_for(view_, nullptr);
+    const Change file{.name = stub.path, .no_deps = true};
+    add(installer, {stub});
+    add(installer, installer.plan_install(view_, {}, {&file}));
+    sentences_.push_back(
+        fmt::format("Another package requires {0}, so a stub wheel with no files takes its place, and pip "
+                    "does not install {0} again.",
+                    stub.name));
+  }
+
   const EnvironmentView& view_;
   const Solution& solution_;
+  const StubChanges& stubs_;
   Step step_;
   Strings sentences_;
   std::vector<const Installer*> prepared_;
@@ -85,8 +96,13 @@ class PackageStepWriter {
 
 }  // namespace
 
-Step step_for(const EnvironmentView& view, const Solution& solution) {
-  return PackageStepWriter(view, solution).write();
+Step step_for(const EnvironmentView& view, const Solution& solution, const StubChanges& stubs) {
+  return PackageStepWriter(view, solution, stubs).write();
+}
+
+bool may_change(const EnvironmentView& view) {
+  const auto& failure = view.environment.failure;
+  return !view.facts.is_target_platform && !(failure && failure->kind == "untrusted");
 }
 
 }  // namespace ortvet

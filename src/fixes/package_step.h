@@ -5,7 +5,16 @@
 
 namespace ortvet {
 
+/// The stub wheels that leave and enter an environment with a solution.
+struct StubChanges {
+  std::vector<const Package*> removed;
+  std::vector<MakeStubWheel> added;
+};
+
 /// The step's `resolves` and `commands` are not set yet.
-Step step_for(const EnvironmentView& view, const Solution& solution);
+Step step_for(const EnvironmentView& view, const Solution& solution, const StubChanges& stubs = {});
+
+/// Whether ortvet may run an installer on this environment. An installer runs the environment's own code.
+bool may_change(const EnvironmentView& view);
 
 }  // namespace ortvet

@@ -3,7 +3,8 @@
 #include "fixes/build_recipe.h"
 #include "fixes/commands.h"
 #include "fixes/other_python.h"
-#include "fixes/package_step.h"
+#include "fixes/package_planner.h"
+#include "fixes/projects/project_text.h"
 #include "fixes/relax_requirements.h"
 #include "fixes/solution_text.h"
 
@@ -27,17 +28,23 @@ struct FeasibleRemedy {
   Subjects packages;
   /// What a new environment must meet, if the fix is to use another Python.
   std::optional<Needs> in_other_python;
+  /// As in PackagePlan.
+  std::size_t loosened = 0;
 
   bool changes_packages() const { return remedy != nullptr && !remedy->needs.empty(); }
   bool is_safe() const { return changes_packages() && !caution; }
 };
 
 struct CombinedSolution {
-  Solution solution;
+  PackagePlan plan;
   std::vector<const Remedy*> remedies;
-
-  auto cost() const { return std::pair(solution.cautions.size(), solution.size()); }
 };
+
+void leave_to_user(Step& step) {
+  step.automatic = false;
+  step.is_automatic_with_edits = false;
+  step.environment_only.clear();
+}
 
 std::string sentences(const std::string& first, const std::string& second) {
   return std::string(trim(first + " " + second));
@@ -52,7 +59,7 @@ std::string text_of(const Remedy& remedy) {
 
 /// Tries each combination of one remedy per finding, because one change may fix several findings. In a tie,
 /// the earlier remedies win. A single finding gets its recommended remedy.
-std::optional<CombinedSolution> cheapest_combination(const Inventory& inventory,
+std::optional<CombinedSolution> cheapest_combination(const PackagePlanner& planner,
                                                      const std::vector<Alternatives>& all) {
   std::size_t combinations = 1;
   for (const Alternatives& alternatives : all) {
@@ -69,10 +76,10 @@ std::optional<CombinedSolution> cheapest_combination(const Inventory& inventory,
       digits /= alternatives.remedies.size();
       needs.merge(combined.remedies.back()->needs);
     }
-    auto solution = solve(inventory, needs);
-    if (!solution) continue;
-    combined.solution = *std::move(solution);
-    if (!best || combined.cost() < best->cost()) best = std::move(combined);
+    auto plan = planner.plan(needs);
+    if (!plan) continue;
+    combined.plan = *std::move(plan);
+    if (!best || combined.plan.cost() < best->plan.cost()) best = std::move(combined);
   }
   return best;
 }
@@ -120,7 +127,7 @@ class Planner {
     add_other_python();
     std::optional<CombinedSolution> combined;
     // Findings are sorted with the root cause first, so the last finding is dropped first.
-    while (!to_combine_.empty() && !(combined = cheapest_combination(context_.inventory(), to_combine_))) {
+    while (!to_combine_.empty() && !(combined = cheapest_combination(packages(), to_combine_))) {
       after_.push_back(
           {"No set of releases fixes both this and the other problems; use a separate environment.",
            {},
@@ -128,40 +135,41 @@ class Planner {
            {to_combine_.back().id}});
       to_combine_.pop_back();
     }
-    std::vector<Step> packages;
+    std::vector<Step> changes = combined ? packages().steps(combined->plan) : std::vector<Step>{};
     Strings notes;
-    if (combined && !combined->solution.changes.empty())
-      packages.push_back(step_for(context_, combined->solution));
     for (std::size_t i = 0; combined && i < to_combine_.size(); ++i) {
       const Remedy& remedy = *combined->remedies[i];
-      for (Step& step : packages) {
+      for (Step& step : changes) {
         add_once(step.resolves, to_combine_[i].id);
         step.caution = step.caution || remedy.guess;
-        step.automatic = step.automatic && !remedy.guess && !remedy.manual;
+        if (remedy.guess || remedy.manual) leave_to_user(step);
         if (remedy.operations.empty()) add_once(notes, text_of(remedy));
       }
       if (!remedy.operations.empty())
         add_manual(to_combine_[i].id,
                    {&remedy, {.summary = text_of(remedy), .operations = remedy.operations}});
     }
-    for (Step& step : packages) {
-      for (const std::string& note : notes) step.summary = sentences(step.summary, note);
-    }
+    for (const std::string& note : notes) changes.front().summary = sentences(changes.front().summary, note);
     if (build_ != nullptr && !fixed_by_build_.empty()) {
       after_.push_back(corrected_build(*build_));
       after_.back().resolves = fixed_by_build_;
     }
     std::vector<Step> steps;
-    for (const auto* part : {&before_, &packages, &after_, &last_})
+    for (const auto* part : {&before_, &changes, &after_, &last_})
       steps.insert(steps.end(), part->begin(), part->end());
     for (Step& step : steps) {
       step.environment = context_.environment.id;
-      step.automatic = step.automatic && !lacks_device_;
+      if (lacks_device_) leave_to_user(step);
     }
     return steps;
   }
 
  private:
+  /// Made on first use, as it parses the table of wheels.
+  const PackagePlanner& packages() {
+    return packages_ ? *packages_ : packages_.emplace(context_.inventory());
+  }
+
   /// A file that shadows a package may break the installer too, so it is renamed first.
   static bool goes_first(const Remedy* remedy) {
     return remedy != nullptr && !remedy->operations.empty() &&
@@ -195,15 +203,18 @@ class Planner {
     if (remedy.edit && build_ != nullptr) fix.operations = preparations(*build_, *remedy.edit);
     if (remedy.needs.empty()) return option;
     if (!takes_packages(context_.environment)) return Error{};
-    const auto solution = solve(context_.inventory(), remedy.needs);
-    if (!solution) return Error{why_no_solution(context_.inventory(), remedy.needs)};
-    if (solution->changes.empty()) return Error{};
-    const Step step = step_for(context_, *solution);
+    const auto plan = packages().plan(remedy.needs);
+    if (!plan) return Error{why_no_solution(context_.inventory(), remedy.needs)};
+    if (plan->is_empty()) return Error{};
+    const Solution* solution = &plan->solution;
+    const Step step = packages().steps(*plan).front();
+    option.loosened = plan->loosened();
     fix.summary = goes_first(&remedy) ? sentences(text_of(remedy), step.summary)
                                       : sentences(step.summary, text_of(remedy));
     fix.operations.insert(goes_first(&remedy) ? fix.operations.end() : fix.operations.begin(),
                           step.operations.begin(), step.operations.end());
-    if (!solution->from_bounds) fix.cost = cost_of(context_.inventory(), *solution);
+    if (!solution->from_bounds && !solution->changes.empty())
+      fix.cost = cost_of(packages().inventory(), *solution);
     option.caution = step.caution;
     for (const Change& change : solution->changes) {
       if (!change.implied) option.packages.push_back(Subject::package(change.name));
@@ -233,7 +244,10 @@ class Planner {
       std::erase_if(feasible,
                     [](const FeasibleRemedy& option) { return option.caution && option.remedy->fallback; });
     // A fix with a caution is recommended only if there is no other.
-    std::ranges::stable_partition(feasible, [](const FeasibleRemedy& option) { return !option.caution; });
+    // Nor is a fix that loosens more of a project's own requirements than another.
+    std::ranges::stable_sort(feasible, {}, [](const FeasibleRemedy& option) {
+      return std::pair(option.caution, option.changes_packages() ? option.loosened : 0);
+    });
     return feasible;
   }
 
@@ -273,6 +287,7 @@ class Planner {
 
   const CheckContext& context_;
   const Build* build_;
+  std::optional<PackagePlanner> packages_;
   bool lacks_device_ = false;
   Strings fixed_by_build_;
   std::vector<Alternatives> to_combine_;
@@ -281,6 +296,12 @@ class Planner {
   std::vector<Step> after_;
   std::vector<Step> last_;
 };
+
+template <class FixOrStep>
+void write_out(FixOrStep& one, Shell shell) {
+  one.commands = shell_commands(one.operations, shell);
+  one.diff = diff_of(one.operations);
+}
 
 /// The remedies for the machine have text only, and no commands.
 std::vector<Step> plan_machine(Issues& issues) {
@@ -302,10 +323,10 @@ std::vector<Step> plan_fixes(const CheckContext& context, Issues& issues) {
   Planner planner(context);
   for (Issue& issue : issues) {
     planner.add(issue);
-    for (Fix& fix : issue.finding.fixes) fix.commands = shell_commands(fix.operations, context.shell());
+    for (Fix& fix : issue.finding.fixes) write_out(fix, context.shell());
   }
   std::vector<Step> steps = planner.finish();
-  for (Step& step : steps) step.commands = shell_commands(step.operations, context.shell());
+  for (Step& step : steps) write_out(step, context.shell());
   return steps;
 }
 

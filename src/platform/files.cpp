@@ -2,6 +2,8 @@
 #include "platform/files.h"
 
 #include <cerrno>
+#include <filesystem>
+#include <fstream>
 #include <memory>
 
 #include "platform/out_of_memory.h"
@@ -18,6 +20,11 @@ Result<Descriptor> open_regular(const std::string& path) {
   Descriptor file = Descriptor::for_reading(path, false);
   if (!file) return system_error("cannot read " + path);
   return file;
+}
+
+std::filesystem::path native_path(const std::string& path) {
+  const std::string spelled = path_for_libraries(path);
+  return std::u8string(spelled.begin(), spelled.end());
 }
 
 }  // namespace
@@ -67,6 +74,18 @@ Result<std::string> read_input(const std::string& path, std::size_t limit) {
     return {};
   }));
   return content;
+}
+
+Result<> overwrite_file(const std::string& path, std::string_view content) {
+  std::ofstream file(native_path(path), std::ios::binary);
+  file << content;
+  file.close();
+  return file ? Result<>() : system_error("cannot write " + path);
+}
+
+void remove_empty_folder(const std::string& path) {
+  std::error_code ignored;
+  if (is_folder(path)) std::filesystem::remove(native_path(path), ignored);
 }
 
 std::function<std::string(std::uint64_t, std::size_t)> random_access(const std::string& path) {

@@ -77,6 +77,12 @@ Result<> make_private_folder(const std::string& path);
 /// Replaces a file in one step with one that only this user can read.
 Result<> write_private_file(const std::string& path, std::string_view content);
 
+/// Writes into the file itself, so that a user's file keeps its owner, its mode and its links.
+Result<> overwrite_file(const std::string& path, std::string_view content);
+
+/// Does nothing unless the directory is empty.
+void remove_empty_folder(const std::string& path);
+
 /// A missing file is not an error.
 Result<> remove_file(const std::string& path);
 

@@ -22,7 +22,7 @@ JunitCase finding_case(const Finding& finding, Status status, const Report& repo
     one.result = JunitCase::Result::skipped;
   for (const Fix& fix : finding.fixes) {
     one.details.push_back((&fix == &finding.fixes.front() ? "Fix: " : "Or: ") + fix.summary);
-    one.details.insert(one.details.end(), fix.commands.begin(), fix.commands.end());
+    std::ranges::copy(lines_of_step(fix), std::back_inserter(one.details));
   }
   return one;
 }

@@ -37,6 +37,7 @@ class MarkdownWriter {
       }
     }
     if (plan_adds_something(report_)) write_plan();
+    if (const std::string hint = edit_project_hint(report_); !hint.empty()) page_.paragraph(hint);
     if (!notes.empty()) page_.heading(3, "Notes");
     page_.list(notes);
     Page facts({});
@@ -81,6 +82,7 @@ class MarkdownWriter {
       page_.paragraph(fmt::format(
           "**{}:** {}{}", &fix == &finding.fixes.front() ? "Fix" : "Or", markdown_text(fix.summary),
           fix.cost && finding.fixes.size() > 1 ? " Cost: " + markdown_text(*fix.cost) + "." : ""));
+      page_.block("diff", diff_lines(fix.diff));
       page_.commands(report_.shell, fix.commands);
     }
   }
@@ -90,6 +92,7 @@ class MarkdownWriter {
     int number = 0;
     for (const Step& step : report_.plan) {
       page_.paragraph(fmt::format("**{}.** {}", ++number, markdown_text(step.summary)));
+      page_.block("diff", diff_lines(step.diff));
       page_.commands(report_.shell, step.commands);
     }
   }

@@ -1,5 +1,6 @@
 // The plan as a script for the machine's shell. Untrusted text appears only in single-line comments.
 #include "render/render.h"
+#include "render/wording.h"
 
 namespace ortvet {
 namespace {
@@ -28,6 +29,7 @@ class ScriptWriter {
       comment(
           "`ortvet fix --apply` runs the automatic steps. `ortvet check` shows the evidence and the "
           "alternatives.");
+    if (const std::string hint = edit_project_hint(report_); !hint.empty()) comment(hint);
     text_ += posix ? "set -e\n"
                    : "$ErrorActionPreference = 'Stop'\n$PSNativeCommandUseErrorActionPreference = $true\n";
     int number = 0;
@@ -47,9 +49,19 @@ class ScriptWriter {
     comment(fmt::format("{}. {}", number, step.summary));
     const auto* environment = find_by(report_.environments, &EnvironmentVerdict::id, step.environment);
     comment(fmt::format(
-        "{}; fixes {}{}.", step.automatic ? "Automatic" : "By hand", prose_list(step.resolves),
+        "{}; fixes {}{}.",
+        step.automatic       ? "Automatic"
+        : step.edits_project ? "Changes the project's files"
+                             : "By hand",
+        prose_list(step.resolves),
         environment != nullptr && report_.environments.size() > 1 ? " in " + environment->path : ""));
-    if (step.caution) comment("If you accept that, uncomment these commands:");
+    if (step.diff) comment("Make these edits:");
+    for (const std::string& line : diff_lines(step.diff))
+      text_ += "#   " + on_one_line(printable(line)) + "\n";
+    const bool is_held = step.caution || step.diff;
+    if (is_held && !step.commands.empty())
+      comment(step.caution ? "If you accept that, uncomment these commands:"
+                           : "Then uncomment these commands:");
     // With a control character replaced, the command would no longer be the same.
     const bool is_intact = std::ranges::all_of(
         step.commands, [](const std::string& command) { return printable(command) == command; });
@@ -58,7 +70,7 @@ class ScriptWriter {
           "This step is commented out, because a path in it holds a control character that this shell's "
           "quoting cannot show. Rename that path, or use `ortvet fix --apply`, which needs no shell.");
     for (const std::string& command : step.commands)
-      text_ += (step.caution || !is_intact ? "# " + on_one_line(printable(command)) : command) + "\n";
+      text_ += (is_held || !is_intact ? "# " + on_one_line(printable(command)) : command) + "\n";
   }
 
   const Report& report_;

@@ -32,6 +32,10 @@ class Writer {
       if (!is_irrelevant(environment_of(report_, finding.environment))) write_finding(finding);
     }
     write_plan();
+    if (const std::string hint = edit_project_hint(report_); !hint.empty()) {
+      page_.gap();
+      page_.paragraph(0, hint);
+    }
     if (has_left_out_fixes_) {
       page_.gap();
       page_.paragraph(
@@ -85,7 +89,7 @@ class Writer {
     const Fix& first = finding.fixes.front();
     const bool repeats =
         previous_ != nullptr && !first.commands.empty() &&
-        std::ranges::equal(previous_->fixes, finding.fixes, {}, &Fix::commands, &Fix::commands);
+        std::ranges::equal(previous_->fixes, finding.fixes, {}, lines_of_step<Fix>, lines_of_step<Fix>);
     previous_ = &finding;
     if (repeats) {
       write_fix("    fix", "The same as above.", {});
@@ -97,7 +101,7 @@ class Writer {
         alternatives.push_back(fix);
         continue;
       }
-      write_fix(&fix == &first ? "    fix" : "     or", fix.summary, fix.commands);
+      write_fix(&fix == &first ? "    fix" : "     or", fix.summary, lines_of_step(fix));
       if (fix.cost && finding.fixes.size() > 1)
         page_.paragraph(kTextIndent + 2, "cost: " + *fix.cost, Ink::faint);
     }
@@ -115,7 +119,9 @@ class Writer {
 
   void collect_alternatives(const Finding& finding) {
     for (const Fix& fix : finding.fixes) {
-      if (!fix.commands.empty() && find_by(report_.plan, &Step::commands, fix.commands) != nullptr) continue;
+      if (!fix.commands.empty() &&
+          std::ranges::count(report_.plan, lines_of_step(fix), lines_of_step<Step>) > 0)
+        continue;
       has_left_out_fixes_ = has_left_out_fixes_ || !fix.commands.empty();
       if (&fix == &finding.fixes.front() || is_in(fix.summary, collected_)) continue;
       collected_.push_back(fix.summary);
@@ -146,9 +152,11 @@ class Writer {
     int number = 0;
     for (const Step& step : report_.plan) {
       const std::string note =
-          listed({with_labels && !step.automatic ? "by hand" : "", place_of(step.environment)});
+          listed({with_labels && !step.automatic && !step.is_automatic_with_edits ? "by hand" : "",
+                  place_of(step.environment)});
       write_fix(fmt::format("{:>6}.", ++number),
-                note.empty() ? step.summary : fmt::format("({}) {}", note, step.summary), step.commands);
+                note.empty() ? step.summary : fmt::format("({}) {}", note, step.summary),
+                lines_of_step(step));
     }
   }
 

@@ -5,11 +5,17 @@ namespace ortvet {
 bool plan_adds_something(const Report& report) {
   return std::ranges::any_of(report.plan, [&](const Step& step) {
     const Finding* finding = find_by(report.findings, &Finding::id, step.resolves.front());
-    const bool is_first_fix =
-        finding != nullptr && !finding->fixes.empty() && finding->fixes.front().commands == step.commands;
+    const bool is_first_fix = finding != nullptr && !finding->fixes.empty() &&
+                              lines_of_step(finding->fixes.front()) == lines_of_step(step);
     return step.resolves.size() > 1 || (!is_first_fix && report.environments.size() <= 1) ||
            std::ranges::count(report.plan, step.environment, &Step::environment) > 1;
   });
+}
+
+std::string edit_project_hint(const Report& report) {
+  return std::ranges::any_of(report.plan, &Step::is_automatic_with_edits)
+             ? "`ortvet fix --apply --edit-project`, with the same goal, makes these changes to the project."
+             : "";
 }
 
 std::string provider_list(const EnvironmentVerdict& environment, bool verbose) {

@@ -18,6 +18,20 @@ inline bool is_irrelevant(const EnvironmentVerdict* environment) {
 /// With one problem in each environment, the plan would only repeat the first fixes.
 bool plan_adds_something(const Report& report);
 
+/// The lines of a fix's or a step's diff. Empty if it edits no file.
+inline Strings diff_lines(const std::optional<std::string>& diff) { return split(diff.value_or(""), "\n"); }
+
+/// What the user does, in order: the edits, and then the commands.
+template <class FixOrStep>
+Strings lines_of_step(const FixOrStep& step) {
+  Strings lines = diff_lines(step.diff);
+  lines.insert(lines.end(), step.commands.begin(), step.commands.end());
+  return lines;
+}
+
+/// How to have the plan's edits of a project made. Empty if the plan has none that ortvet can make.
+std::string edit_project_hint(const Report& report);
+
 /// "CPU verified, CUDA broken (libraries)".
 std::string provider_list(const EnvironmentVerdict& environment, bool verbose = false);
 std::string confirmation_sentence(Confirmation confirmation);

@@ -49,6 +49,22 @@ export function commands(lines) {
 }
 
 /**
+ * The edits that a step makes in a project's files.
+ * @param {string | null | undefined} text
+ */
+export const diff = (text) =>
+  text &&
+  el(
+    "div",
+    { class: "commands", role: "group", "aria-label": "Edits to the project's files" },
+    el(
+      "pre",
+      "",
+      text.split("\n").map((line) => el("code", "", line)),
+    ),
+  );
+
+/**
  * Shows text between backticks as code.
  * @param {string} text
  */

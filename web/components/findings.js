@@ -1,7 +1,7 @@
 import { el } from "../lib/dom.js";
 import { counted, listed } from "../lib/format.js";
 import { isIrrelevant } from "../lib/report.js";
-import { commands, disclosure, problemCard, section, withInlineCode } from "./common.js";
+import { commands, diff, disclosure, problemCard, section, withInlineCode } from "./common.js";
 import { findingExplanation } from "./finding-explanation.js";
 import { environmentPath } from "./plan.js";
 import { badge } from "./status.js";
@@ -39,6 +39,7 @@ function fixList(fixes) {
         fixes.length > 1 && el("strong", "", index === 0 ? "Recommended: " : "Or: "),
         withInlineCode(fix.summary),
       ),
+      diff(fix.diff),
       commands(fix.commands),
       fix.cost && el("p", "quiet small", `Cost: ${fix.cost}`),
     );

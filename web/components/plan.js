@@ -1,6 +1,6 @@
 import { el } from "../lib/dom.js";
 import { copy } from "./clipboard.js";
-import { button, commands, section, withInlineCode } from "./common.js";
+import { button, commands, diff, section, withInlineCode } from "./common.js";
 import { badge } from "./status.js";
 
 /**
@@ -18,7 +18,9 @@ export function stepList(steps, pathOf = () => undefined) {
   const item = (step) => {
     const place = pathOf(step);
     const marks = [
-      step.automatic ? badge("info", "Automatic", "bolt") : badge("idle", "Manual", "hand"),
+      step.automatic
+        ? badge("info", "Automatic", "bolt")
+        : badge("idle", "edits_project" in step && step.edits_project ? "Edits the project" : "Manual", "hand"),
       "caution" in step && step.caution && badge("warning", "Caution"),
     ];
     return el(
@@ -29,6 +31,7 @@ export function stepList(steps, pathOf = () => undefined) {
         "stack tight",
         el("div", "spread", el("p", "strong", withInlineCode(step.summary)), el("div", "row tight", marks)),
         place && el("p", "quiet small", "in ", el("span", "mono", place)),
+        "diff" in step && diff(step.diff),
         commands(step.commands),
       ),
     );
@@ -57,6 +60,7 @@ export function planSection(report) {
   return section(
     "What to do",
     runnable.length > 1 &&
+      plan.every((step) => !step.diff) &&
       button("Copy all commands", () => copy(runnable.flatMap((step) => step.commands).join("\n")), { symbol: "copy" }),
     el(
       "div",

@@ -41,7 +41,10 @@ void note_direct_source(const Document& entry, DeclaredRequirement& requirement)
   }
 }
 
-void ManifestBuilder::set_project_name(std::string_view name) { project_name_ = normalize_name(name); }
+void ManifestBuilder::set_project_name(std::string_view name) {
+  project_name_ = normalize_name(name);
+  manifest().name = project_name_;
+}
 
 void ManifestBuilder::reject(const Document& place, const std::string& problem) {
   if (!error_) error_ = place.line == 0 ? Error{problem} : fail("line {}: {}", place.line, problem);

@@ -90,6 +90,8 @@ void read_poetry_tables(const Document& file, ManifestBuilder& builder) {
   if (const Document& python = poetry["dependencies"]["python"])
     manifest.requires_python = specifier_of_poetry(python.text).value_or(manifest.requires_python);
   if (poetry["dependencies"]) manifest.dynamic = false;
+  manifest.poetry_python = static_cast<bool>(poetry["dependencies"]["python"]);
+  manifest.poetry_requirements = !file["project"]["dependencies"];
   PoetryDependencies dependencies(poetry, builder);
   dependencies.read(poetry["dependencies"], {});
   if (poetry["dev-dependencies"]) dependencies.read(poetry["dev-dependencies"], builder.group("dev"));
