@@ -210,12 +210,10 @@ class ProjectChangeFinder {
     return is_overridden || is_in(name, project_.manifest.excluded);
   }
 
-  /// A requirement on a file is taken for a stub if that file was not installed as a runtime.
+  /// A real runtime has compiled code, so its wheel is never for every platform.
   const DeclaredRequirement* stub_declaration(const std::string& name) const {
     const DeclaredRequirement* declared = declaration_of(name);
-    const Package* own = inventory_.view().environment.package(name);
-    const bool is_build = own != nullptr && own->owns_runtime && own->direct;
-    return declared != nullptr && declared->direct && !is_build ? declared : nullptr;
+    return declared != nullptr && declared->wheel.ends_with("-none-any.whl") ? declared : nullptr;
   }
 
   bool has_current_stub(const std::string& name, const PackageVersion& runtime) const {
