@@ -8,10 +8,17 @@
 #include <string_view>
 #include <tuple>
 
+// The methods are templates, so that only the code that uses them pays for compiling a long tuple.
 #define ORTVET_FIELDS(...)                                      \
   static constexpr std::string_view kFieldNames = #__VA_ARGS__; \
-  auto fields() { return std::tie(__VA_ARGS__); }               \
-  auto fields() const { return std::tie(__VA_ARGS__); }
+  template <class Tie = ::ortvet::TieFields>                    \
+  auto fields() {                                               \
+    return Tie{}(__VA_ARGS__);                                  \
+  }                                                             \
+  template <class Tie = ::ortvet::TieFields>                    \
+  auto fields() const {                                         \
+    return Tie{}(__VA_ARGS__);                                  \
+  }
 
 /// Goes before a member in ORTVET_FIELDS, and gives the name that was released for it.
 #define ORTVET_AS(name)
@@ -37,6 +44,13 @@
   };
 
 namespace ortvet {
+
+struct TieFields {
+  template <class... Members>
+  auto operator()(Members&... members) const {
+    return std::tie(members...);
+  }
+};
 
 struct OpenEnum {
   std::string text;
