@@ -20,7 +20,9 @@ PROJECTS = tomllib.loads((HERE / "broken_projects.toml").read_text())
 def models():
     """One real model, in the layout that both fastembed and chromadb read."""
     directory = ROOT / "build/lab/minilm"
-    snapshot_download("Xenova/all-MiniLM-L6-v2", allow_patterns=["*.json", "*.txt", "onnx/model.onnx"], local_dir=directory)
+    snapshot_download(
+        "Xenova/all-MiniLM-L6-v2", allow_patterns=["*.json", "*.txt", "onnx/model.onnx"], local_dir=directory
+    )
     for path in [*directory.glob("*.json"), directory / "vocab.txt"]:
         shutil.copy(path, directory / "onnx")
     return directory
@@ -31,7 +33,9 @@ class Broken:
         self.case, self.ortvet, self.models = PROJECTS[name], ortvet, models
         self.provider = self.case.get("provider", "CPU")
         # A space, so that every command is shown to be quoted.
-        self.project = project = ManagedProject(ortvet.home / "my-service" if style in ("pixi", "conda") else ortvet.home / "my service", style)
+        self.project = project = ManagedProject(
+            ortvet.home / "my-service" if style in ("pixi", "conda") else ortvet.home / "my service", style
+        )
         for requirements in filter(None, [self.case.get("first"), self.case["requirements"]]):
             project.write(requirements, self.case.get("pythons", ">=3.11,<3.13"))
             if not project.python.exists():
@@ -41,7 +45,9 @@ class Broken:
         ortvet.cwd = project.directory
 
     def app(self, project=None):
-        return (project or self.project).run(HERE / "programs/run_app.py", self.case["app"], self.provider, self.models)
+        return (project or self.project).run(
+            HERE / "programs/run_app.py", self.case["app"], self.provider, self.models
+        )
 
     def assert_works(self, when, project=None):
         done = self.app(project)
@@ -76,7 +82,9 @@ def test_one_fix_lasts(name, style, ortvet, models):
     text = project.manifest.read_text()
     print(done.stderr, text)
     assert comments(project.manifest) == before
-    assert [one for one in broken.case.get("kept", []) if one not in text and entries([one]) not in text] == []
+    assert [
+        one for one in broken.case.get("kept", []) if one not in text and entries([one]) not in text
+    ] == []
     broken.assert_works("after the fix")
     project.sync()
     broken.assert_works("after a sync")
@@ -109,7 +117,9 @@ def test_the_files_are_restored_if_the_manager_fails(style, ortvet, models):
     broken = Broken("the-app-overwrites-the-runtime", style, ortvet, models)
     project = broken.project
     # This requirement has no solution, so the manager fails after ortvet's own edits.
-    project.manifest.write_text(project.manifest.read_text().replace('"fastembed",', '"fastembed", "tokenizers>=999",'))
+    project.manifest.write_text(
+        project.manifest.read_text().replace('"fastembed",', '"fastembed", "tokenizers>=999",')
+    )
     before, packages = project.files(), sorted(project.prefix.glob("lib/*/site-packages/*.dist-info"))
     done = broken.fix("--apply", "--edit-project", "--yes")
     assert (done.returncode, "The project's files are as they were" in done.stderr) == (1, True), done.stderr
@@ -144,4 +154,6 @@ def test_a_project_can_return_to_the_cpu_wheel(style, ortvet, models):
     broken.provider = "CPU"
     copy = broken.project.fresh_copy(ortvet.home / "copy")
     broken.assert_works("in a new environment", copy)
-    assert [path.name.partition("-")[0] for path in copy.prefix.glob("lib/*/site-packages/onnxruntime*-info")] == ["onnxruntime"]
+    assert [
+        path.name.partition("-")[0] for path in copy.prefix.glob("lib/*/site-packages/onnxruntime*-info")
+    ] == ["onnxruntime"]

@@ -101,8 +101,13 @@ class ManagedProject:
         """conda gives pip the list in the same way, from the directory of the file."""
         if self.manager == "pip":
             return self.call(self.python, "-m", "pip", "install", *options, "-r", self.manifest)
-        listed = [line.partition("#")[0].strip() for line in self.manifest.read_text().partition("- pip:")[2].splitlines()]
-        return self.call(self.python, "-m", "pip", "install", *options, *(item[2:] for item in listed if item))
+        listed = [
+            line.partition("#")[0].strip()
+            for line in self.manifest.read_text().partition("- pip:")[2].splitlines()
+        ]
+        return self.call(
+            self.python, "-m", "pip", "install", *options, *(item[2:] for item in listed if item)
+        )
 
     def lock(self):
         if self.manager not in ("pip", "conda"):

@@ -20,6 +20,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
+using testing::StartsWith;
 
 inline const Knowledge& built_in() {
   static const Knowledge kKnowledge = *Knowledge::load();

@@ -20,7 +20,10 @@ onnxruntime.InferenceSession.run = watched_run
 if app == "magika":
     from magika import Magika
 
-    assert Magika().identify_bytes(b"import os\n\ndef main():\n    print(os.getcwd())\n" * 4).output.label == "python"
+    assert (
+        Magika().identify_bytes(b"import os\n\ndef main():\n    print(os.getcwd())\n" * 4).output.label
+        == "python"
+    )
 elif app == "markitdown":
     from markitdown import MarkItDown
 

@@ -8,10 +8,14 @@ namespace {
 /// The project's lock has what is installed.
 void put_in_project(Machine& machine, ProjectManager::Known manager, const std::string& requirements,
                     const std::string& tables = "", const std::string& pythons = ">=3.11") {
-  Project project{.directory = "/srv", .manager = manager, .manifest_file = "pyproject.toml", .lock_file = "a.lock"};
+  Project project{
+      .directory = "/srv", .manager = manager, .manifest_file = "pyproject.toml", .lock_file = "a.lock"};
   project.manifest = *parse_manifest(
-      "pyproject.toml", fmt::format("[project]\nname = 'service'\nrequires-python = '{}'\ndependencies = [{}]\n{}", pythons, requirements, tables));
-  for (const Package& package : machine.environment().packages) project.locked.push_back({package.name, package.version});
+      "pyproject.toml",
+      fmt::format("[project]\nname = 'service'\nrequires-python = '{}'\ndependencies = [{}]\n{}", pythons,
+                  requirements, tables));
+  for (const Package& package : machine.environment().packages)
+    project.locked.push_back({package.name, package.version});
   machine.environment().project = project;
 }
 
@@ -41,7 +45,8 @@ TEST(LastingFixes, TheManagerRecordsABoundAndPlainApplyChangesOnlyTheEnvironment
 TEST(LastingFixes, PrefersTheFixThatLoosensNoRequirement) {
   Machine machine = old_runtime_with_numpy_2();
   put_in_project(machine, ProjectManager::poetry, "'onnxruntime', 'numpy>=2'");
-  EXPECT_THAT(machine.commands(), ElementsAre("poetry add --lock 'onnxruntime>=1.19.2,<1.20'", "poetry install --no-root"));
+  EXPECT_THAT(machine.commands(),
+              ElementsAre("poetry add --lock 'onnxruntime>=1.19.2,<1.20'", "poetry install --no-root"));
 }
 
 TEST(LastingFixes, TheProjectsOwnPackageDoesNotBlockALooserRequirement) {
@@ -65,7 +70,8 @@ TEST(LastingFixes, AnEnvironmentThatLeftAGoodLockReturnsToIt) {
 
 TEST(LastingFixes, ARequirementInAGroupIsEditedInPlace) {
   Machine machine = old_runtime_with_numpy_2();
-  put_in_project(machine, ProjectManager::uv, "'onnxruntime==1.17.3'", "[dependency-groups]\nml = ['numpy']\n");
+  put_in_project(machine, ProjectManager::uv, "'onnxruntime==1.17.3'",
+                 "[dependency-groups]\nml = ['numpy']\n");
   machine.environment().context.cwd = "/srv/src";
   const Step step = machine.report().plan.at(0);
   EXPECT_EQ(step.diff, "--- pyproject.toml\n+++ pyproject.toml\n@@ line 6 @@\n-numpy\n+numpy<2");
@@ -74,9 +80,11 @@ TEST(LastingFixes, ARequirementInAGroupIsEditedInPlace) {
 
 TEST(LastingFixes, EachManagerKeepsTheAppsRuntimeOutInItsOwnWay) {
   const std::vector<std::pair<ProjectManager::Known, const char*>> ways{
-      {ProjectManager::uv, R"(+override-dependencies = ["onnxruntime; sys_platform != 'linux' or platform_machine != 'x86_64'"])"},
+      {ProjectManager::uv,
+       R"(+override-dependencies = ["onnxruntime; sys_platform != 'linux' or platform_machine != 'x86_64'"])"},
       {ProjectManager::pdm, "@@ [tool.pdm.resolution] @@\n+excludes = [\"onnxruntime\"]"},
-      {ProjectManager::pixi, "@@ [tool.pixi.pypi-options.dependency-overrides] @@\n+onnxruntime = { version = \"*\""},
+      {ProjectManager::pixi,
+       "@@ [tool.pixi.pypi-options.dependency-overrides] @@\n+onnxruntime = { version = \"*\""},
       {ProjectManager::poetry, "+onnxruntime = { path = \"./onnxruntime-stub/onnxruntime-1.2"}};
   for (const auto& [manager, way] : ways) {
     Machine machine = app_that_needs_openvino();
@@ -84,16 +92,19 @@ TEST(LastingFixes, EachManagerKeepsTheAppsRuntimeOutInItsOwnWay) {
     const Step step = machine.report().plan.at(0);
     EXPECT_THAT(step.diff.value_or(""), HasSubstr(way));
     const bool is_per_platform = manager == ProjectManager::uv || manager == ProjectManager::pixi;
-    EXPECT_THAT(step.summary, HasSubstr(is_per_platform ? "Other platforms keep their runtime" : "no wheel for Linux on ARM or macOS"));
+    EXPECT_THAT(step.summary, HasSubstr(is_per_platform ? "Other platforms keep their runtime"
+                                                        : "no wheel for Linux on ARM or macOS"));
   }
 }
 
 TEST(LastingFixes, SaysSoIfItCannotRecordTheFix) {
   Machine machine = app_that_needs_openvino();
-  put_in_project(machine, ProjectManager::uv, "'app'", "[project.optional-dependencies]\nintel = ['onnxruntime-openvino']\n");
+  put_in_project(machine, ProjectManager::uv, "'app'",
+                 "[project.optional-dependencies]\nintel = ['onnxruntime-openvino']\n");
   const Step step = machine.report().plan.at(0);
   EXPECT_FALSE(step.edits_project);
-  EXPECT_THAT(step.summary, HasSubstr("The next `uv sync` may undo this. Record the change in pyproject.toml yourself"));
+  EXPECT_THAT(step.summary,
+              HasSubstr("The next `uv sync` may undo this. Record the change in pyproject.toml yourself"));
 }
 
 TEST(LastingFixes, ChoosesAReleaseForEveryPythonOfTheProject) {
