@@ -50,6 +50,8 @@ struct InstallCommand {
   /// The command names another index or a directory of wheels, which may have packages that the package index
   /// lacks.
   bool other_sources = false;
+  /// The parts of those indexes' paths that may name a feed of CUDA builds, such as "onnxruntime-cuda-12".
+  Strings feeds;
   bool hashes = false;
   bool no_deps = false;
   bool prefer_binary = false;
@@ -108,8 +110,13 @@ struct InstallVerdict {
   std::optional<std::string> needed_by;
   /// The known package that an unknown name may be a typo for. Not in the JSON.
   std::string suggestion;
-  /// One of a lock's many packages that have a wheel, and nothing to do with ONNX Runtime. Not in the JSON.
+  // These are not in the JSON either.
+  /// One of the many packages of a lock or an app that have a wheel, and nothing to do with ONNX Runtime.
   bool is_routine = false;
+  /// A package that was not looked into, so what it needs is not known.
+  bool unexamined = false;
+  /// The release has no wheel, but it is pure Python, so pip builds it without a compiler.
+  bool pure_source = false;
   ORTVET_FIELDS(requirement, state, version, reason, needed_by)
 };
 

@@ -1,5 +1,7 @@
 #include "diagnose/summaries.h"
 
+#include <set>
+
 #include "checks/checks.h"
 
 namespace ortvet {
@@ -12,18 +14,44 @@ std::string what_will_work(const Report& report, const Goal& goal) {
     return "The packages install from wheels in " +
            std::string(goal.any_environment ? "at least one environment"
                                             : counted(report.environments.size(), "environment"));
-  const auto count = [&](InstallState state) {
-    return static_cast<std::size_t>(
-        std::ranges::count(report.environments.front().install, state, &InstallVerdict::state));
+  const std::vector<InstallVerdict>& verdicts = report.environments.front().install;
+  const auto count = [&](InstallState state, bool pure_source = false) {
+    return static_cast<std::size_t>(std::ranges::count_if(verdicts, [&](const InstallVerdict& verdict) {
+      return verdict.state == state && verdict.pure_source == pure_source;
+    }));
   };
-  const std::size_t unjudged = count(InstallState::not_judged);
+  const auto unjudged = std::ranges::count_if(verdicts, [](const InstallVerdict& verdict) {
+    return verdict.state == InstallState::not_judged && !verdict.unexamined;
+  });
+  const std::size_t pure = count(InstallState::source, true);
+  const bool is_whole_set = std::ranges::none_of(verdicts, &InstallVerdict::unexamined);
   return (count(InstallState::source) > 0
               ? "pip would compile " + counted(count(InstallState::source), "package")
-          : count(InstallState::wheel) > 0
-              ? counted(count(InstallState::wheel), "package") + " would install from wheels"
+          : count(InstallState::wheel) + pure > 0
+              ? counted(count(InstallState::wheel), "package") + " would install from wheels" +
+                    (pure > 0 ? fmt::format(" and {} from pure Python source", pure) : "")
               : std::string("Nothing needs installing")) +
-         (report.status == Status::ok ? ", and the set works together" : "") +
+         (report.status == Status::ok && is_whole_set ? ", and the set works together" : "") +
          (unjudged > 0 ? fmt::format(" ({} not judged)", unjudged) : "");
+}
+
+/// A sentence with a space before it, or nothing.
+std::string what_was_not_examined(const Report& report) {
+  std::set<std::string> requested;
+  std::set<std::string> dependencies;
+  for (const EnvironmentVerdict& environment : report.environments) {
+    for (const InstallVerdict& verdict : environment.install) {
+      if (verdict.unexamined) (verdict.needed_by ? dependencies : requested).insert(verdict.requirement);
+    }
+  }
+  Strings parts;
+  if (!requested.empty()) parts.push_back(counted(requested.size(), "requested package"));
+  if (!dependencies.empty())
+    parts.push_back(fmt::format("{} other {}", dependencies.size(),
+                                dependencies.size() == 1 ? "dependency" : "dependencies"));
+  if (parts.empty()) return {};
+  return fmt::format(" {} {} not looked into; --resolve checks the whole set.", prose_list(parts),
+                     requested.size() + dependencies.size() == 1 ? "was" : "were");
 }
 
 std::string what_files_show(const Report& report) {
@@ -143,9 +171,10 @@ std::string verdict_sentence(const Report& report, const Goal& goal) {
     return static_cast<std::size_t>(std::ranges::count(report.findings, severity, &Finding::severity));
   };
   const std::size_t problems = count(Severity::error) + count(Severity::warning);
-  if (report.status == Status::ok) return what_works(report, goal) + ".";
+  if (report.status == Status::ok) return what_works(report, goal) + "." + what_was_not_examined(report);
   if (report.status == Status::warning)
-    return fmt::format("{}; {}.", what_works(report, goal), counted(count(Severity::warning), "warning"));
+    return fmt::format("{}; {}.{}", what_works(report, goal), counted(count(Severity::warning), "warning"),
+                       what_was_not_examined(report));
   const Finding* cause = report.status == Status::unknown
                              ? find_by(report.findings, &Finding::status, Status::unknown)
                              : nullptr;

@@ -73,7 +73,7 @@ class GroupWriter {
         std::ranges::count(word, '=') == 1 && word.find_first_of("<>!~") == std::string::npos;
     const auto requirement = Requirement::parse(condas_pin ? replace_all(word, "=", "==") : word);
     if (!requirement || !requirement->marker.empty() || !requirement->url.empty()) return false;
-    const auto* releases = &knowledge_.wheels().of(requirement->name);
+    const auto* releases = &knowledge_.wheels_of(requirement->name).of(requirement->name);
     for (const auto& [name, listed] : knowledge_.wheels().releases) {
       if (releases->empty() && normalize_name(knowledge_.conda_name(name)) == requirement->name)
         releases = &listed;

@@ -32,7 +32,7 @@ std::vector<Place> places_near(const WheelTag& tag) {
     places.push_back({architecture == "i686" ? "manylinux_2_28_x86_64" : "manylinux_2_28_aarch64",
                       " on a 64-bit system", moving});
   } else {
-    for (const char* glibc : {"2.28", "2.35"})
+    for (const char* glibc : {"2.28", "2.31", "2.34", "2.35", "2.39"})
       places.push_back({fmt::format("manylinux_{}_{}", replace_all(glibc, ".", "_"), architecture),
                         fmt::format(" on a system with glibc {} or later", glibc), moving});
   }

@@ -19,3 +19,4 @@ endfunction()
 
 write_list(findings.toml "id = \"([^\"]+)\"" finding_ids.inc)
 write_list(wheels.toml "([a-z0-9-]+) = \\|" wheel_packages.inc)
+write_list(apps.toml "\\|packages\\.([a-z0-9-]+)\\|" app_packages.inc)

@@ -1,5 +1,7 @@
 #include "knowledge/knowledge.h"
 
+#include <set>
+
 #include "formats/python/requirement.h"
 
 namespace ortvet {
@@ -56,6 +58,20 @@ bool Knowledge::has_wheels_of(const std::string& package) const {
 #include "wheel_packages.inc"
   };
   return has_embedded_wheels_ ? is_in(package, kEmbedded) : !wheels().of(package).empty();
+}
+
+const AppPackage* Knowledge::app_package(const std::string& package) const {
+  // The build writes this list from config/knowledge/apps.toml.
+  static const std::set<std::string_view> kEmbedded{
+#include "app_packages.inc"
+  };
+  if (has_embedded_apps_ && !kEmbedded.contains(package)) return nullptr;
+  const auto found = apps().table().packages.find(package);
+  return found == apps().table().packages.end() || has_wheels_of(package) ? nullptr : &found->second;
+}
+
+const WheelsTable& Knowledge::wheels_of(const std::string& package) const {
+  return app_package(package) != nullptr ? apps().wheels_of(package) : wheels();
 }
 
 const Plugin* Knowledge::plugin(const std::string& distribution) const {

@@ -9,6 +9,7 @@
 #include "core/result.h"
 #include "core/version.h"
 #include "knowledge/accelerators.h"
+#include "knowledge/apps.h"
 #include "knowledge/builds.h"
 #include "knowledge/operators.h"
 #include "knowledge/signatures.h"
@@ -36,12 +37,17 @@ class Knowledge {
   // The large tables. The embedded ones are parsed on first use, which never happens on a healthy machine.
   const FindingsTable& findings() const { return findings_.get(); }
   const WheelsTable& wheels() const { return wheels_.get(); }
+  const Apps& apps() const { return apps_.get(); }
   const CudaBuildsTable& cuda_builds() const { return cuda_builds_.get(); }
   const Operators& operators() const { return operators_.get(); }
   const SignaturesTable& signatures() const { return signatures_.get(); }
 
   /// Whether `wheels()` lists this package. The answer does not parse the embedded table.
   bool has_wheels_of(const std::string& package) const;
+  /// Null unless `apps()` lists this package. Only then is the embedded table parsed.
+  const AppPackage* app_package(const std::string& package) const;
+  /// A table that lists this package, if either `wheels()` or `apps()` does.
+  const WheelsTable& wheels_of(const std::string& package) const;
   const CatalogueEntry* finding(std::string_view id) const;
   Strings finding_ids() const;
   /// Accepts any spelling: "cuda", "CUDAExecutionProvider".
@@ -60,6 +66,8 @@ class Knowledge {
   std::shared_future<FindingsTable> findings_;
   std::shared_future<WheelsTable> wheels_;
   bool has_embedded_wheels_ = true;
+  std::shared_future<Apps> apps_;
+  bool has_embedded_apps_ = true;
   std::shared_future<CudaBuildsTable> cuda_builds_;
   std::shared_future<Operators> operators_;
   std::shared_future<SignaturesTable> signatures_;

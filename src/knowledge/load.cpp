@@ -90,6 +90,23 @@ Result<> validate(const WheelsTable& table) {
   return {};
 }
 
+Result<> validate(const AppsTable& table) {
+  for (const auto& [name, package] : table.packages) {
+    if (package.releases.empty()) return fail("{} has no releases", name);
+    for (const std::string& requirement : package.requirements) ORTVET_TRY(check_requirement(requirement));
+    for (const ReleaseGroup& group : package.releases) {
+      const Strings versions = split(group.versions, " ");
+      const auto is_version = [](const std::string& text) { return Version::parse(text).has_value(); };
+      if (versions.empty() || !std::ranges::all_of(versions, is_version))
+        return fail("{} '{}' is not a list of versions", name, group.versions);
+      ORTVET_TRY(check_specifier(group.python));
+      if (!table.release_of(package, group))
+        return fail("{} {} has a position that is not in its list", name, versions.front());
+    }
+  }
+  return {};
+}
+
 Result<> validate(const AcceleratorsTable& table) {
   for (const OnDemand& entry : table.on_demand) ORTVET_TRY(check_specifier(entry.runtimes));
   for (const GpuBound& bound : table.gpu_bound) {
@@ -209,6 +226,8 @@ Result<Knowledge> Knowledge::load(const std::map<std::string, std::string>& newe
   ORTVET_TRY(builds.get());
   ORTVET_TRY(read_on_first_use<WheelsTable>("wheels.toml", newer, knowledge.wheels_));
   knowledge.has_embedded_wheels_ = !newer.contains("wheels.toml");
+  ORTVET_TRY(read_on_first_use<AppsTable>("apps.toml", newer, knowledge.apps_));
+  knowledge.has_embedded_apps_ = !newer.contains("apps.toml");
   ORTVET_TRY(read_on_first_use<CudaBuildsTable>("cuda_builds.toml", newer, knowledge.cuda_builds_));
   ORTVET_TRY(read_on_first_use<OperatorsTable>("operators.toml", newer, knowledge.operators_));
   ORTVET_TRY(read_on_first_use<SignaturesTable>("signatures.toml", newer, knowledge.signatures_));

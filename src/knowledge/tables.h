@@ -213,9 +213,10 @@ struct ReleasesTable {
   std::vector<SystemFloor> floor;
   std::vector<LongestPath> longest_path;
   std::string vc_runtime;
+  std::map<std::string, int> cuda_feeds;
   ORTVET_FIELDS(source, date, dlpack, numpy2, modules, conda_names, runtime_reads, onnx_writes, distribution,
                 bound, baseline, missing_kernels, refusal, locale_use, expands_to, floor, longest_path,
-                vc_runtime)
+                vc_runtime, cuda_feeds)
 };
 
 }  // namespace ortvet

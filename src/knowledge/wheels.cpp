@@ -7,6 +7,17 @@ constexpr int kOldestMinor = 8;
 /// No such Python exists, so only a wheel for the stable ABI or for any Python fits it.
 constexpr int kNewestMinor = 20;
 
+bool group_fits(const std::string& group, const WheelTag& target) {
+  const auto fits_interpreter = [&](const std::string& tag) {
+    const Strings parts = split(tag, "-");
+    return parts.size() == 2 && target.accepts_interpreter(parts[0], parts[1]);
+  };
+  const auto fits_platform = [&](const std::string& tag) { return target.accepts_platform(tag); };
+  const Strings halves = split(group, ":");
+  return halves.size() == 2 && std::ranges::any_of(split(halves[0], " "), fits_interpreter) &&
+         std::ranges::any_of(split(halves[1], " "), fits_platform);
+}
+
 }  // namespace
 
 bool Release::accepts_python(std::string_view python_version) const {
@@ -15,17 +26,8 @@ bool Release::accepts_python(std::string_view python_version) const {
 }
 
 bool Release::has_wheel(const WheelTag& target, std::string_view python_version) const {
-  const auto fits_interpreter = [&](const std::string& tag) {
-    const Strings parts = split(tag, "-");
-    return parts.size() == 2 && target.accepts_interpreter(parts[0], parts[1]);
-  };
-  const auto fits_platform = [&](const std::string& tag) { return target.accepts_platform(tag); };
-  const auto fits = [&](const std::string& group) {
-    const Strings halves = split(group, ":");
-    return halves.size() == 2 && std::ranges::any_of(split(halves[0], " "), fits_interpreter) &&
-           std::ranges::any_of(split(halves[1], " "), fits_platform);
-  };
-  return accepts_python(python_version) && std::ranges::any_of(wheels, fits);
+  return accepts_python(python_version) &&
+         std::ranges::any_of(wheels, [&](const std::string& group) { return group_fits(group, target); });
 }
 
 const std::vector<Release>& WheelsTable::of(const std::string& package) const {
@@ -37,10 +39,20 @@ const std::vector<Release>& WheelsTable::of(const std::string& package) const {
 std::shared_ptr<const std::vector<Published>> WheelsTable::published(
     const std::string& package, const WheelTag& tag, const std::string& python_version) const {
   return known.get(package + " " + tag.str() + " " + python_version, [&] {
+    // Most releases have the same wheels and Requires-Python as their neighbours.
+    std::map<std::string_view, bool> groups;
+    std::map<std::string_view, bool> pythons;
+    const auto fits = [&](const std::string& group) {
+      const auto [entry, is_new] = groups.try_emplace(group);
+      if (is_new) entry->second = group_fits(group, tag);
+      return entry->second;
+    };
     std::vector<Published> all;
     for (const Release& release : of(package)) {
-      all.push_back({&release, version_or_zero(release.version), release.accepts_python(python_version),
-                     release.has_wheel(tag, python_version)});
+      const auto [accepts, is_new] = pythons.try_emplace(release.python);
+      if (is_new) accepts->second = release.accepts_python(python_version);
+      all.push_back({&release, version_or_zero(release.version), accepts->second,
+                     accepts->second && std::ranges::any_of(release.wheels, fits)});
     }
     return all;
   });

@@ -25,10 +25,12 @@ struct Release {
   /// The major versions of the NVIDIA packages that the Linux x86-64 wheel depends on, or 0.
   int cuda = 0;
   int cudnn = 0;
-  /// Only the requirements on other packages in the table.
+  /// wheels.toml has only the requirements on its own packages. apps.toml has all.
   Strings requirements;
   /// Each is "INTERPRETERS : PLATFORMS", and stands for every pairing of the two lists.
   Strings wheels;
+  /// The release is from apps.toml, and its requirements are not known.
+  bool unread = false;
   ORTVET_FIELDS(version, python, old, yanked, sdist, cuda, cudnn, requirements, wheels)
 
   bool accepts_python(std::string_view python_version) const;

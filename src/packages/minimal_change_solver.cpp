@@ -1,5 +1,6 @@
 #include "packages/minimal_change_solver.h"
 
+#include "packages/app_solver.h"
 #include "packages/log_only_plan.h"
 #include "packages/overwritten_packages.h"
 
@@ -396,11 +397,13 @@ Strings runtime_names(const Inventory& inventory, const Needs& needs) {
 
 std::optional<Solution> solve_strictly(const Inventory& inventory, const Needs& needs) {
   if (!needs.conda_build.empty()) return std::nullopt;
+  if (!needs.apps.empty()) return solve_with_apps(inventory, needs, solve_strictly);
   return Search(inventory, needs, strict_policy(inventory)).run();
 }
 
 std::optional<Solution> solve(const Inventory& inventory, const Needs& needs) {
   if (is_known_from_log_only(inventory.view())) return plan_from_bounds(inventory, needs);
+  if (!needs.apps.empty()) return solve_with_apps(inventory, needs, solve);
   if (!needs.conda_build.empty()) return solve_with_conda_build(inventory, needs);
   for (const SolverPolicy policy :
        {strict_policy(inventory), SolverPolicy{false, true, true}, SolverPolicy{false, true, false},

@@ -8,8 +8,8 @@ void narrow_runtime_choice(std::optional<Strings>& choice, const Strings& allowe
 }
 
 void Needs::merge(const Needs& other) {
-  for (const auto list :
-       {&Needs::packages, &Needs::reinstalled, &Needs::newest, &Needs::limits, &Needs::conda_build}) {
+  for (const auto list : {&Needs::packages, &Needs::reinstalled, &Needs::newest, &Needs::limits,
+                          &Needs::conda_build, &Needs::apps, &Needs::preferred}) {
     std::ranges::copy(other.*list, std::back_inserter(this->*list));
     remove_repeats(this->*list);
   }

@@ -37,10 +37,14 @@ struct Needs {
   bool gpu_fits = false;
   /// If not empty, the runtime is a build from conda-forge, which conda chooses by these specs.
   Strings conda_build;
+  /// Requirements on packages of apps.toml. Each is installed, and the other packages keep to its bounds.
+  Strings apps;
+  /// Requirements on those packages that are met if possible. Otherwise the nearest release is taken.
+  Strings preferred;
 
   bool empty() const {
     return packages.empty() && !runtime_from && reinstalled.empty() && !onnx_fits && !gpu_fits &&
-           conda_build.empty();
+           conda_build.empty() && apps.empty();
   }
   void merge(const Needs& other);
 };

@@ -14,7 +14,7 @@ ONNXRuntime==1.17.3 \\
 Ml.Dtypes[dev] >= 0.5 ; python_version >= "3.9"  # a comment
 onnxruntime-directml; sys_platform == 'win32'
 
-pandas
+flask
 -e git+https://example.org/tool.git#egg=tool
 -r more/extra.txt
 """
@@ -48,7 +48,7 @@ def test_a_requirements_file_is_read_as_people_save_it(encoding, newline, ortvet
             "onnxruntime==1.17.3": "wheel",
             "ml-dtypes[dev]>=0.5": "wheel",
             "onnxruntime-directml": "skipped",
-            "pandas": "not_judged",
+            "flask": "not_judged",
             "tool": "not_judged",
             "protobuf": "wheel",
         },
@@ -167,7 +167,7 @@ def test_sdks_are_read_where_the_command_says(ortvet, python):
 
 def test_the_daemon_takes_the_same_goals_and_opens_no_file(serve, python, ortvet):
     daemon = serve("--python", python)
-    assert daemon.get("gate?install=onnxruntime&install=pandas").status == 200
+    assert daemon.get("gate?install=onnxruntime&install=flask").status == 200
     assert daemon.get("gate?install=onnxruntime&install=onnxruntime-openvino").status == 412
     (ortvet.cwd / "r.txt").write_text("onnxruntime\n")
     for query in (

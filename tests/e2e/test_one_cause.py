@@ -132,7 +132,7 @@ def test_an_install_is_never_ok_for_a_gpu(ortvet, on):
 @pytest.mark.parametrize(
     ("name", "meant"),
     [
-        *((name, None) for name in ("numba", "sympy", "torchx", "onyx", "cupy", "onnxruntime-genai")),
+        *((name, None) for name in ("numbs", "sympy", "torchx", "onyx", "cupy", "onnxruntime-tools")),
         ("onnxruntme", "onnxruntime"),
         ("onnx-runtime", "onnxruntime"),
         ("nmupy", "numpy"),

@@ -17,6 +17,9 @@ struct RequestedPackage {
   std::string reason;
   /// The package's files are written again even if that release is installed.
   bool reinstalled = false;
+  bool is_in_apps_table = false;
+  /// For such a package: the distributions of ONNX Runtime that it needs.
+  Strings runtimes;
 
   std::string label() const { return requirement.str() + (origin.empty() ? "" : " (" + origin + ")"); }
 };
@@ -33,10 +36,24 @@ struct PlannedInstall {
   bool files_deleted = false;
 };
 
+/// pip would go back to a release of an app that lacks a requested extra.
+struct MissingExtra {
+  Requirement requirement;
+  std::string extra;
+  Version chosen;
+  Version newest;
+  /// Why the newest release does not fit.
+  std::string reason;
+};
+
 struct InstallPrediction {
   std::vector<InstallVerdict> verdicts;
   std::vector<RequestedPackage> requested;
+  /// The requirements that the package index cannot meet with wheels, in a command that names another source.
+  std::vector<RequestedPackage> left_to_other_source;
   std::vector<Requirement> constraints;
+  /// What the chosen apps require of the runtime, NumPy and the like, as in Needs.
+  Strings app_bounds;
   std::vector<PlannedInstall> installs;
   /// The packages that a command uninstalls, and that no later command installs again.
   Strings removed;
@@ -46,6 +63,9 @@ struct InstallPrediction {
   /// The conflicting requirements as text, and the packages that they apply to.
   Strings conflict;
   Subjects conflicting;
+  /// The requested packages that take part in the conflict.
+  Strings blamed;
+  std::vector<MissingExtra> missing_extras;
   bool gave_up = false;
 
   const PlannedInstall* planned(const std::string& slot) const {
@@ -54,6 +74,9 @@ struct InstallPrediction {
 };
 
 InstallPrediction predict_install(const Inventory& inventory, const InstallRequest& request);
+
+/// False for a wheel with a runtime's name and no compiled code, which only stands in for that runtime.
+bool is_runtime_wheel(const WheelName& file, const Knowledge& knowledge);
 
 /// "Python 3.12 on win_arm64".
 std::string python_and_platform(const EnvironmentView& context);

@@ -1,5 +1,6 @@
 // Whether pip can get each package of the goal's install, and resolve them all.
 #include "checks/checks.h"
+#include "checks/packages/package_set.h"
 #include "checks/packages/request_needs.h"
 #include "checks/runtime/failure_text.h"
 
@@ -11,6 +12,14 @@ constexpr std::size_t kLinesShown = 6;
 std::string without_wheel(const Strings& names) {
   return fmt::format("Leave out {}, or use the developers' own builds, or build from source.",
                      prose_list(names));
+}
+
+std::string without_dependency(const Strings& apps, const Strings& lacking) {
+  return fmt::format("Leave out {}, or build {} from source.", prose_list(apps), prose_list(lacking));
+}
+
+bool lacks_a_dependency(const RequestedPackage& requested) {
+  return requested.is_in_apps_table && requested.lacking != requested.requirement.name;
 }
 
 /// The provider that a package is for, if this system cannot have that provider.
@@ -60,8 +69,10 @@ Issue no_wheel(const CheckContext& context, const RequestedPackage& requested) {
                                                  short_provider_name(provider->name),
                                                  system_name(context.facts.system.os)));
     if (requested.slot == kRuntime) issue.remedies = {plain_runtime_instead(context, name, *provider)};
+    // The app may have a variant for the CPU.
+    issue.needs_working_set = lacks_a_dependency(requested);
     issue.last_resort =
-        fmt::format("Leave out {}{}.", requested.lacking,
+        fmt::format("Leave out {}{}.", lacks_a_dependency(requested) ? name : requested.lacking,
                     is_in(requested.lacking, provider->distributions) ? ", and use onnxruntime" : "");
     return issue;
   }
@@ -71,7 +82,10 @@ Issue no_wheel(const CheckContext& context, const RequestedPackage& requested) {
       {.needs = needs_of_request(prediction.requested, prediction, needs_besides_request(context)),
        .in_other_python = true},
       {.needs = needs_of_request({any_release}, {}, {}), .fallback = true, .in_other_python = true}};
-  if (requested.slot == kRuntime || !build_flags_for(context, name).empty()) {
+  if (lacks_a_dependency(requested)) {
+    issue.last_resort = without_dependency({name}, {requested.lacking});
+  } else if (requested.slot == kRuntime ||
+             (!requested.is_in_apps_table && !build_flags_for(context, name).empty())) {
     issue.build_flags = build_flags_for(context, name);
     if (issue.build_flags == Strings{} && name != "onnxruntime")
       issue.last_resort = "That build has only the CPU provider.";
@@ -140,13 +154,16 @@ Issue python_lacks_wheels(const CheckContext& context, const std::vector<const R
   Finding& finding = issue.finding;
   finding.evidence.clear();
   Strings names;
+  Strings asked;
   for (const RequestedPackage* requested : lacking) {
     add_once(names, requested->lacking);
+    add_once(asked, lacks_a_dependency(*requested) ? requested->requirement.name : requested->lacking);
     finding.evidence.push_back(requested->label() +
                                (requested->lacking == requested->requirement.name ? ": " : " needs ") +
                                requested->reason);
   }
-  if (!issue.build_flags) issue.last_resort = without_wheel(names);
+  if (!issue.build_flags)
+    issue.last_resort = asked == names ? without_wheel(names) : without_dependency(asked, names);
   Strings releases;
   for (const PlannedInstall* planned : compiled) {
     add_once(names, planned->package_version.name);
@@ -188,6 +205,51 @@ void check_missing_wheels(const CheckContext& context, Issues& found) {
   }
 }
 
+Issue without_extra(const MissingExtra& missing) {
+  const Requirement& requirement = missing.requirement;
+  return {
+      {.id = "install.extra-missing"_id,
+       .subjects = {Subject::package(requirement.name)},
+       .severity = Severity::warning,
+       .title = fmt::format("pip would go back to {} {}, which has no extra '{}'", requirement.name,
+                            missing.chosen.str(), missing.extra),
+       .evidence = {missing.reason, "pip would warn, and install anyway"}},
+      {{.text = fmt::format("Ask for {}{}>={}, and check again. ortvet then says what that release needs.",
+                            requirement.name, requirement.bracketed_extras(), missing.newest.str())}}};
+}
+
+/// Whether the checks have said something about an ONNX Runtime, or the install fails anyway.
+bool is_runtime_judged(const CheckContext& context) {
+  const InstallPrediction& prediction = context.prediction();
+  return PackageSet(context).at(kRuntime) != nullptr || !prediction.conflict.empty() ||
+         std::ranges::any_of(prediction.requested,
+                             [](const RequestedPackage& one) { return !one.lacking.empty(); }) ||
+         std::ranges::any_of(prediction.wheel_files, [&](const WheelName& file) {
+           return is_runtime_wheel(file, context.knowledge);
+         });
+}
+
+/// Empty if every package was looked into.
+Strings why_a_runtime_may_be_hidden(const InstallPrediction& prediction) {
+  Strings names;
+  Strings lines;
+  for (const InstallVerdict& verdict : prediction.verdicts) {
+    if (verdict.unexamined) names.push_back(verdict.requirement);
+    const bool went_back = verdict.state == InstallState::wheel && verdict.reason && !verdict.unexamined;
+    if (went_back && lines.size() < kLinesShown)
+      lines.push_back(fmt::format("{} would be {}: {}", verdict.requirement, verdict.version.value_or(""),
+                                  verdict.reason.value_or("")));
+  }
+  if (names.empty()) return {};
+  if (const std::size_t count = names.size(); count > kLinesShown) {
+    names.resize(kLinesShown - 1);
+    names.push_back(fmt::format("{} more", count - names.size()));
+  }
+  lines.insert(lines.begin(), {"the packages that ortvet knows would install no ONNX Runtime",
+                               "not looked into: " + prose_list(names)});
+  return lines;
+}
+
 }  // namespace
 
 void check_wheels(const CheckContext& context, Issues& found) {
@@ -203,6 +265,7 @@ void check_wheels(const CheckContext& context, Issues& found) {
                                            "this wheel was built for. Renaming the file does not help."}},
                      .required = true});
   }
+  for (const MissingExtra& missing : prediction.missing_extras) found.push_back(without_extra(missing));
   if (prediction.conflict.empty()) return;
   Strings evidence = prediction.conflict;
   remove_repeats(evidence);
@@ -234,19 +297,24 @@ void check_install_is_known(const CheckContext& context, Issues& found) {
   };
   if (prediction.gave_up) lines.emplace_back("there are too many combinations to try; pin a few versions");
   const bool none_judged = std::ranges::none_of(prediction.verdicts, is_judged);
-  if (lines.empty() && !none_judged) return;
+  std::string title = "ortvet cannot tell whether every package installs";
+  if (none_judged) {
+    title = "ortvet knows none of these packages";
+    lines = {
+        "ortvet knows ONNX, ONNX Runtime and its plugins, NumPy, torch, and well-known apps that use them"};
+  } else if (lines.empty() && !is_runtime_judged(context)) {
+    title = "ortvet cannot tell whether these packages bring an ONNX Runtime";
+    lines = why_a_runtime_may_be_hidden(prediction);
+  }
+  if (lines.empty()) return;
   found.push_back(
-      {.finding = {.id = "install.not-judged"_id,
-                   .severity = Severity::warning,
-                   .title = none_judged ? "ortvet knows none of these packages"
-                                        : "ortvet cannot tell whether every package installs",
-                   .evidence = none_judged ? Strings{"ortvet knows ONNX, ONNX Runtime and its plugins, "
-                                                     "NumPy, protobuf, ml_dtypes, torch and olive-ai"}
-                                           : lines},
-       .remedies = {{.text = "Ask the index itself, with `pip install --dry-run --only-binary :all:`, or "
-                             "give ortvet newer tables with --knowledge."}},
+      {.finding =
+           {.id = "install.not-judged"_id, .severity = Severity::warning, .title = title, .evidence = lines},
+       .remedies = {{.text = "Run ortvet with --resolve, which asks the installer itself, or give "
+                             "ortvet newer tables with --knowledge."}},
        .unknown = true,
-       .required = true});
+       .required = true,
+       .needs_working_set = !prediction.left_to_other_source.empty()});
 }
 
 }  // namespace ortvet

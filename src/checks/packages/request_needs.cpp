@@ -6,7 +6,12 @@ namespace ortvet {
 
 bool has_installable_wheel(const Inventory& inventory, const RequestedPackage& requested) {
   const auto is_offered = [&](const std::string& name, const std::string& slot) {
-    return !inventory.installable_versions(name, slot).empty();
+    const Knowledge& knowledge = inventory.view().knowledge;
+    if (knowledge.app_package(name) == nullptr) return !inventory.installable_versions(name, slot).empty();
+    const auto releases = knowledge.wheels_of(name).published(
+        name, inventory.wheel_tag().value_or(WheelTag{}), inventory.view().python().version);
+    return std::ranges::any_of(*releases,
+                               [](const Published& one) { return one.has_wheel && !one.release->yanked; });
   };
   return requested.state == InstallState::installed ||
          (is_offered(requested.requirement.name, requested.slot) &&
@@ -18,6 +23,10 @@ Needs needs_of_request(const std::vector<RequestedPackage>& requested, const Ins
                        Needs besides) {
   Needs needs;
   for (const RequestedPackage& one : requested) {
+    if (one.is_in_apps_table) {
+      needs.apps.push_back(one.requirement.str());
+      continue;
+    }
     Requirement requirement = one.requirement;
     const std::string name = std::exchange(requirement.name, one.slot);
     needs.packages.push_back(requirement.str());
@@ -29,7 +38,8 @@ Needs needs_of_request(const std::vector<RequestedPackage>& requested, const Ins
   besides.merge(needs);
   // An extra, such as olive-ai[gpu], may be what brings the runtime.
   const PlannedInstall* runtime = prediction.planned(kRuntime);
-  if (runtime != nullptr && !besides.runtime_from && runtime->package_version.name != "onnxruntime")
+  if (runtime != nullptr && !besides.runtime_from && besides.apps.empty() &&
+      runtime->package_version.name != "onnxruntime")
     besides.runtime_from = Strings{runtime->package_version.name};
   return besides;
 }

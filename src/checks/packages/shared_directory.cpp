@@ -19,8 +19,12 @@ void check_planned_runtimes(const CheckContext& context, Issues& found) {
   }
   const bool from_index = !names.empty();
   for (const WheelName& file : context.prediction().wheel_files) {
-    if (context.knowledge.distribution(file.package, file.version) != nullptr)
+    if (is_runtime_wheel(file, context.knowledge))
       add(file.package, fmt::format("pip would install {} {} from a file", file.package, file.version));
+  }
+  for (const RequestedPackage& requested : context.prediction().left_to_other_source) {
+    if (requested.slot == kRuntime && !names.empty())
+      add(requested.requirement.name, "you ask for " + requested.label());
   }
   if (names.empty()) return;
   for (const Package* owner : context.environment.runtime_packages()) {

@@ -68,6 +68,35 @@ std::optional<Issue> broken_bound(const CheckContext& context, const std::string
   return issue;
 }
 
+/// The inventory has no bounds on the packages of apps.toml, so those come from the installed metadata.
+void check_bounds_on_app_packages(const CheckContext& context, Issues& found) {
+  const InstallPrediction& prediction = context.prediction();
+  const auto is_from_apps = [&](const PlannedInstall& one) {
+    return context.knowledge.app_package(one.slot) != nullptr;
+  };
+  if (std::ranges::none_of(prediction.installs, is_from_apps)) return;
+  for (const Package& package : context.environment.packages) {
+    if (prediction.planned(package.name) != nullptr || is_in(package.name, prediction.removed)) continue;
+    for (const std::string& text : package.requirements) {
+      const auto requirement = Requirement::parse(text);
+      const PlannedInstall* planned = requirement ? prediction.planned(requirement->name) : nullptr;
+      if (planned == nullptr || !is_from_apps(*planned) || !context.inventory().applies(*requirement) ||
+          requirement->specifier.allows(planned->package_version.version))
+        continue;
+      found.push_back(
+          {{.id = "install.dependency-conflict"_id,
+            .subjects = {Subject::package(package.name), Subject::package(planned->slot)},
+            .title = fmt::format("{} {} needs {}, and would get {}", package.name, package.version,
+                                 requirement->str(), planned->package_version.version.str()),
+            .evidence = {PackageSet(context).describe(planned->slot), "pip would warn, and install anyway"}},
+           {{.text =
+                 fmt::format("Add {} to the request, so that pip chooses releases that fit it too, or use a "
+                             "separate environment.",
+                             package.name)}}});
+    }
+  }
+}
+
 std::string cuda_libraries_of(const PackageVersion& build) {
   return fmt::format("CUDA {}{}", build.cuda,
                      build.cudnn == 0 ? "" : fmt::format(" and cuDNN {}", build.cudnn));
@@ -110,6 +139,7 @@ void check_bounds(const CheckContext& context, Issues& found) {
       found.push_back(*std::move(issue));
     }
   }
+  check_bounds_on_app_packages(context, found);
 }
 
 void check_cpu_baseline(const CheckContext& context, Issues& found) {

@@ -40,6 +40,13 @@ bool is_typo_for(const std::string& name, const std::string& known) {
 
 }  // namespace
 
+InstallVerdict unexamined(std::string requirement, std::string reason, const std::string& needed_by) {
+  InstallVerdict verdict{std::move(requirement), InstallState::not_judged, {}, std::move(reason)};
+  if (!needed_by.empty()) verdict.needed_by = needed_by;
+  verdict.unexamined = true;
+  return verdict;
+}
+
 InstallVerdict verdict_on_unknown_package(const std::string& requirement, const std::string& name,
                                           const WheelsTable& wheels) {
   Strings candidates;
@@ -47,10 +54,11 @@ InstallVerdict verdict_on_unknown_package(const std::string& requirement, const 
     if (is_typo_for(name, known)) candidates.push_back(known);
   }
   const std::string meant = name == "olive" ? "olive-ai" : closest(name, candidates).value_or("");
-  return {
-      .requirement = requirement,
-      .reason = "ortvet does not know this package" + (meant.empty() ? "" : "; did you mean " + meant + "?"),
-      .suggestion = meant};
+  InstallVerdict verdict =
+      unexamined(requirement, "ortvet does not know this package" +
+                                  (meant.empty() ? "" : "; did you mean " + meant + "?"));
+  verdict.suggestion = meant;
+  return verdict;
 }
 
 InstallVerdict verdict_on_unjudged(const RequirementLine& entry) {
@@ -72,7 +80,7 @@ InstallVerdict verdict_on_unjudged(const RequirementLine& entry) {
     case RequirementLine::Kind::unpredicted_command:
       return verdict(InstallState::unknown, "ortvet cannot predict what this command installs");
     default:
-      return verdict(InstallState::not_judged, "it does not come from the package index");
+      return unexamined(entry.text, "it does not come from the package index");
   }
 }
 

@@ -67,6 +67,14 @@ Result<> add_package_names(const PipOption& option, Strings& names) {
   return add_package_names(option, names, no_opposite);
 }
 
+/// The host is never read, because a mirror has the same feed under another host.
+void add_feeds(const std::string& index, InstallCommand& command) {
+  const Strings parts = split(text_after(index, "://", "?#"), "/");
+  for (std::size_t i = 1; i < parts.size() && command.feeds.size() < kMaxPackagesInOption; ++i) {
+    if (contains(lower(parts[i]), "-cuda-")) add_once(command.feeds, lower(parts[i]));
+  }
+}
+
 }  // namespace
 
 bool is_location(std::string_view text) {
@@ -139,6 +147,7 @@ Result<> add_option(const PipOption& option, const ArgumentSource& source, const
       break;
     case OptionEffect::other_source:
       command.other_sources = true;
+      add_feeds(value, command);
       break;
     case OptionEffect::hashes:
       command.hashes = true;

@@ -44,16 +44,16 @@ TEST(TypedRequirements, SurviveBeingCutAnywhere) {
 }
 
 TEST(Install, AHealthyRequestGetsNoFindingAndNoPlan) {
-  const Machine machine = asking_for("onnxruntime==1.26.0 onnx==1.21.0 pandas");
+  const Machine machine = asking_for("onnxruntime==1.26.0 onnx==1.21.0 flask");
   EXPECT_THAT(machine.ids(), IsEmpty());
   EXPECT_THAT(machine.commands(), IsEmpty());
   EXPECT_THAT(machine.install_states(),
-              ElementsAre("onnxruntime==1.26.0 wheel", "onnx==1.21.0 wheel", "pandas not_judged"));
+              ElementsAre("onnxruntime==1.26.0 wheel", "onnx==1.21.0 wheel", "flask not_judged"));
 }
 
 TEST(Install, WhatIsNewerThanKnowledgeIsUnknown) {
   for (const char* text :
-       {"onnxruntime==9.0", "onnxruntime>=9", "onnxruntime==1.28.77", "torch==2.6.0+cu124", "pandas"})
+       {"onnxruntime==9.0", "onnxruntime>=9", "onnxruntime==1.28.77", "torch==2.6.0+cu124", "flask"})
     EXPECT_EQ(asking_for(text).report().status, Status::unknown) << text;
   EXPECT_THAT(asking_for("onnxruntime-training-cpu==1.20.0").ids(), ElementsAre("install.no-wheel"));
   EXPECT_THAT(asking_for("onnxruntime==1.17.2").ids(), ElementsAre("install.no-wheel"));
