@@ -46,7 +46,9 @@ Variables variables_for(const std::optional<User>& user, const Variables& ours) 
 Command command_for(const Host& host, const Target& target) {
   Command command = host.command({});
   command.user = target.user;
-  command.cwd = !target.cwd.empty() ? target.cwd : target.chosen && !target.user ? host.cwd : safe_cwd();
+  command.cwd = !target.cwd.empty()                           ? target.cwd
+                : !target.was_found_unasked() && !target.user ? host.cwd
+                                                              : safe_cwd();
   command.variables = variables_for(target.user, host.variables);
   for (const auto& [name, value] : target.env) command.variables[kWindows ? upper(name) : name] = value;
   return command;
@@ -56,7 +58,7 @@ Context recorded_context(const Command& command, const Target& target) {
   Context context{.user = command.user.value_or(current_user()).name,
                   .cwd = command.cwd,
                   .preload_dlls = target.preload_dlls,
-                  .groups_dropped = command.user && !target.chosen};
+                  .groups_dropped = command.user && target.was_found_unasked()};
   for (const auto& [name, value] : command.variables) {
     if (is_recorded(name)) context.env.emplace(name, without_credentials(value));
   }
@@ -64,8 +66,11 @@ Context recorded_context(const Command& command, const Target& target) {
 }
 
 Environment environment_for(const Target& target) {
-  return {
-      .id = environment_id(target.path), .kind = target.kind, .path = target.path, .chosen = target.chosen};
+  return {.id = environment_id(target.path),
+          .kind = target.kind,
+          .path = target.path,
+          .chosen = target.chosen,
+          .chosen_because = target.chosen_because};
 }
 
 Failure failure_without_running(const FileSystem& files, const Target& target) {

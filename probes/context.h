@@ -13,7 +13,7 @@ inline constexpr const char* kSandboxVariable = "ORTVET_SANDBOXED";
 struct Target {
   EnvironmentKind::Known kind = EnvironmentKind::python;
   std::string path;
-  /// The user named this environment, which is consent to run it.
+  /// The user named this environment, or it is the default.
   bool chosen = false;
   std::optional<User> user;
   /// Empty for the default: ortvet's working directory if the target was chosen, otherwise a safe directory.
@@ -29,6 +29,13 @@ struct Target {
   bool all_gpus = false;
   /// Proofs that passed and are still valid, so their devices need not be occupied again.
   std::vector<Proof> reusable_proofs;
+  std::optional<ChoiceReason> chosen_because;
+  /// The directory of the project that this environment was chosen for. Each scan then finds `path` again,
+  /// because a sync may have made the environment or moved it.
+  std::string project;
+
+  /// Otherwise the user has consented to running the environment.
+  bool was_found_unasked() const { return !chosen || chosen_because == ChoiceReason::surrounding_project; }
 };
 
 /// The id depends only on the path, so it is the same on every scan and every machine.

@@ -4,6 +4,7 @@
 #include "probes/background.h"
 #include "probes/machine/homes.h"
 #include "probes/machine_probes.h"
+#include "probes/projects/location.h"
 
 namespace ortvet {
 namespace {
@@ -40,6 +41,28 @@ DiscoveredTargets discover_targets(const Host& host, const Strings& search) {
   return {std::move(targets), std::move(discovery.watched)};
 }
 
+/// Sets the path of each target that stands for a project.
+DiscoveredTargets locate_projects(const Host& host, std::vector<Target> targets) {
+  Strings watched;
+  for (Target& target : targets) {
+    if (target.project.empty()) continue;
+    watched.push_back(target.project);
+    const auto location = project_in(host_for(host, target), target.project);
+    if (!location) continue;
+    target.path = location->environment_path();
+    std::ranges::copy(location->watched, std::back_inserter(watched));
+  }
+  return {std::move(targets), std::move(watched)};
+}
+
+/// conda's base environment is global, and its other environments are not.
+bool is_unnamed_global_python(const Environment& environment) {
+  const auto& python = environment.python;
+  return python && !python->virtual_environment && !environment.project &&
+         !passes_through(python->prefix, "envs") && environment.chosen_because != ChoiceReason::named &&
+         environment.chosen_because != ChoiceReason::activated;
+}
+
 }  // namespace
 
 void Scanner::add_environments(Scan& scan) {
@@ -56,6 +79,8 @@ void Scanner::add_environments(Scan& scan) {
     if (find_by(snapshot.facts.environments, &Environment::id, environment.id) != nullptr) continue;
     snapshot.readings.timings_ms["environment " + environment.id] = tracked.accepted->took_ms;
     share_kernels(environment, snapshot.facts);
+    if (!scope_.surrounding_project.empty() && is_unnamed_global_python(environment))
+      environment.surrounding_project = scope_.surrounding_project;
     snapshot.facts.environments.push_back(std::move(environment));
   }
   has_complete_scan_ = scan.is_complete;
@@ -85,12 +110,13 @@ Scan Scanner::scan(Depth depth, const std::stop_token& stop, const Progress& pro
              .probed_at = timestamp_now(),
              .facts = {.hostname = host_.kernel().hostname}}};
   Snapshot& snapshot = scan.snapshot;
-  std::vector<Target> targets = scope_.chosen;
+  auto [targets, project_files] = locate_projects(host_, scope_.chosen);
+  scan.fingerprint = Fingerprint::take(host_.files, project_files, began);
   if (scope_.discover) {
     Background<DiscoveredTargets> discovery(
         limit, [host = host_, search = scope_.search] { return discover_targets(host, search); });
     const DiscoveredTargets discovered = collect("discovery", discovery, snapshot);
-    scan.fingerprint = Fingerprint::take(host_.files, discovered.watched, began);
+    scan.fingerprint.merge(Fingerprint::take(host_.files, discovered.watched, began));
     for (const Target& target : discovered.targets) {
       if (find_by(targets, &Target::path, target.path) == nullptr) targets.push_back(target);
     }

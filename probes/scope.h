@@ -20,6 +20,8 @@ struct Scope {
   std::map<std::string, std::string> tools;
   /// For how long an environment's new facts are held back during an install. Zero turns this off.
   std::chrono::seconds install_wait{0};
+  /// The directory of the project around the working directory, if that project has an environment.
+  std::string surrounding_project;
 };
 
 /// What to probe in an environment whose files have not changed. With `changes`, nothing. With `routine`,

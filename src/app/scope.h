@@ -18,11 +18,20 @@ struct TargetOptions {
   std::string python_version;
 
   bool names_target_platform() const { return !platform.empty() || !python_version.empty(); }
-  bool names_any() const { return !pythons.empty() || !libraries.empty(); }
+  bool names_any() const { return !pythons.empty() || !libraries.empty() || !projects.empty(); }
 };
 
 /// What to probe when the command line names no environment.
-enum class Fallback : unsigned char { shell_python, configured_and_discovered };
+enum class Fallback : unsigned char {
+  /// The shell's Python if it is activated or has ONNX Runtime, or else the project around the working
+  /// directory.
+  shell_or_project,
+  /// The same, but a project that has no environment yet is skipped. An install or a build needs a Python.
+  existing_python,
+  /// Both, because a log may come from either.
+  shell_and_project,
+  configured_and_discovered
+};
 
 Result<Scope> scope_for(const TargetOptions& where, Fallback fallback, const Settings& settings,
                         const Host& host);

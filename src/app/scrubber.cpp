@@ -29,7 +29,7 @@ bool is_product_field(std::string_view name) {
       "abi after_import architecture architectures build_info bulk container cuda_architectures distribution "
       "failed_stage family "
       "implementation installer kernel_driver kernels kind libc manager os probe provider providers soname "
-      "type vendor wheel_tag wheel_tags",
+      "type vendor wheel_tag wheel_tags lock_file manifest_file",
       " ");
   return is_in(name, kFields);
 }
@@ -177,6 +177,10 @@ std::string Scrubber::without_serials(std::string text) {
   static const Pattern kGpu(R"(\b(GPU|MIG)-[0-9a-f]{4,}\b)");
   static const Pattern kMac(R"(\b[0-9a-f]{2}(?::[0-9a-f]{2}){5}\b)");
   static const Pattern kSerial(R"((\bserial(?:[ _-]?(?:number|no))? [:=] )[\w.-]+)");
+  // poetry, pipenv and PDM put a hash of the project's path into an environment's name.
+  static const Pattern kPathHash(
+      R"(((?:pypoetry[/\\](?:Cache[/\\])?virtualenvs|share/virtualenvs|pdm[/\\]venvs)[/\\][^/\\]+)-[\w-]{8}((?:-(?:py)?[\d.]+)?(?:[/\\]|$)))");
+  kPathHash.replace_all(text, R"(\1-00000000\2)");
   kUuid.replace_all(text, "00000000-0000-0000-0000-000000000000");
   kGpu.replace_all(text, R"(\1-00000000)");
   kMac.replace_all(text, "00:00:00:00:00:00");

@@ -36,6 +36,7 @@ void make_absolute(Settings& settings, const std::string& base, const Variables&
   for (ConfiguredEnvironment& environment : settings.environment) {
     resolve(environment.cwd);
     resolve(environment.library);
+    resolve(environment.project);
     // A bare name is looked up on PATH.
     if (base_name(environment.python) != environment.python ||
         is_folder(absolute_path(environment.python, base)))
@@ -126,8 +127,9 @@ Result<> validate(const Settings& settings, Origins& origins) {
       return fail("{}: a profile's name is made of letters, digits, - and _", origins["profile." + name]);
   }
   for (std::size_t i = 0; i < settings.environment.size(); ++i) {
-    if (settings.environment[i].python.empty() == settings.environment[i].library.empty())
-      return fail("{}: an environment names either a python or a library",
+    const ConfiguredEnvironment& entry = settings.environment[i];
+    if (std::ranges::count(Strings{entry.python, entry.library, entry.project}, "") != 2)
+      return fail("{}: an environment names either a python or a library or a project",
                   origins[fmt::format("environment[{}]", i)]);
   }
   return {};

@@ -21,7 +21,8 @@ struct ConfiguredEnvironment {
   std::string cwd;
   Variables env;
   bool preload_dlls = false;
-  ORTVET_FIELDS(python, library, user, cwd, env, preload_dlls)
+  std::string project;
+  ORTVET_FIELDS(python, library, project, user, cwd, env, preload_dlls)
 };
 
 struct Settings {

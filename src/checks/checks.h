@@ -46,6 +46,10 @@ Check check_onnx_versions;
 Check check_cuda_build;
 Check check_runtime_meets_goal;
 
+// About an environment's project.
+Check check_project_has_environment;
+Check check_lock;
+
 // About the goal's source build.
 Check check_build;
 

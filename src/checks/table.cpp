@@ -41,6 +41,15 @@ bool on_required_device(const CheckContext& context) {
   return on_environment(context) && !context.goal.devices.empty() && affects_status(context.role());
 }
 
+bool on_project(const CheckContext& context) {
+  return on_environment(context) && context.environment.project;
+}
+
+/// An install or a build is the user's next change, and not a sync.
+bool on_next_sync(const CheckContext& context) {
+  return on_project(context) && !context.goal.is_install_or_build() && affects_status(context.role());
+}
+
 struct CheckRow {
   bool (*applies)(const CheckContext& context);
   Check* run;
@@ -53,6 +62,7 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_machine, check_some_runtime},
     {on_unknown_kind, check_unknown_kind},
     {on_environment, check_environment_ran},
+    {on_project, check_project_has_environment},
     {on_required_provider, check_required_hardware},
     {on_environment, check_emulation},
     {on_kept_runtime, check_installed},
@@ -79,6 +89,7 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_required_device, check_required_devices},
     {on_install, check_install_is_known},
     {on_build, check_build},
+    {on_next_sync, check_lock},
 });
 
 }  // namespace

@@ -43,7 +43,11 @@ Result<Snapshot> CheckRequest::scan(bool with_kernels) const {
   Host host = goal_.build ? host_of_build(*goal_.build, invocation_->host) : invocation_->host;
   TargetOptions where = invocation_->arguments.where;
   where.all = where.all || words_.environment;
-  auto scope = scope_for(where, Fallback::shell_python, invocation_->settings, host);
+  const bool needs_python = goal_.is_install_or_build() || where.names_target_platform();
+  const Fallback fallback = is_for_log_    ? Fallback::shell_and_project
+                            : needs_python ? Fallback::existing_python
+                                           : Fallback::shell_or_project;
+  auto scope = scope_for(where, fallback, invocation_->settings, host);
   ORTVET_TRY(scope);
   scope->with_kernels = with_kernels;
   scope->devices = devices_to_try(words_, *invocation_->knowledge);

@@ -17,6 +17,8 @@ class CheckRequest {
   static Result<CheckRequest> read(const Invocation& invocation);
   Result<Snapshot> take_snapshot(bool with_kernels) const;
   Result<CheckResult> answer() const;
+  /// With no WHERE, scans both the shell's Python and the project around the working directory.
+  void scan_for_log() { is_for_log_ = true; }
   const GoalOptions& words() const { return words_; }
   const Goal& parts() const { return goal_; }
 
@@ -29,6 +31,7 @@ class CheckRequest {
   GoalOptions words_;
   /// Only the parts that are the same for every machine.
   Goal goal_;
+  bool is_for_log_ = false;
 };
 
 int exit_status(Status status);

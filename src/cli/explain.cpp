@@ -42,8 +42,13 @@ Result<int> run_explain(const Invocation& invocation) {
   if (!where.python_version.empty())
     log->context_values["minor"] = text_after(replace_all(where.python_version, "3.", "3"), "3", ".");
 
-  const auto request = CheckRequest::read(invocation);
+  // A log from another machine names directories that are not here, which says nothing about its environment.
+  std::string& site = log->context_values["site"];
+  site = !names_a_machine && is_absolute(site) && is_folder(site) ? real_path(site) : "";
+
+  auto request = CheckRequest::read(invocation);
   ORTVET_TRY(request);
+  if (!where.names_target_platform()) request->scan_for_log();
   // The target platform's snapshot is built too, so that a mistake in its flags is reported.
   const bool probes = !arguments.no_probe && !where.names_target_platform();
   const auto machine = where.names_target_platform() || names_a_machine || (probes && is_checkable(*log))

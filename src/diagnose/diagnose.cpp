@@ -4,6 +4,7 @@
 #include "checks/packages/install_prediction.h"
 #include "diagnose/summaries.h"
 #include "fixes/build_recipe.h"
+#include "fixes/global_python.h"
 #include "fixes/planner.h"
 
 namespace ortvet {
@@ -16,8 +17,11 @@ Status check_and_plan(const CheckContext& context, Report& report) {
   std::erase_if(issues,
                 [&](const Issue& issue) { return !issue.required && is_in(issue.finding.id, goal.ignore); });
   std::ranges::stable_sort(issues, std::greater(), [](const Issue& issue) { return issue.finding.severity; });
-  if (context.is_machine() || goal.with_plan)
-    std::ranges::move(plan_fixes(context, issues), std::back_inserter(report.plan));
+  if (context.is_machine() || goal.with_plan) {
+    std::vector<Step> steps = plan_fixes(context, issues);
+    withhold_global_installs(context, issues, steps);
+    std::ranges::move(steps, std::back_inserter(report.plan));
+  }
   Status status = Status::ok;
   for (Issue& issue : issues) {
     Finding& finding = issue.finding;

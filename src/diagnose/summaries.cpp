@@ -158,6 +158,11 @@ EnvironmentVerdict summarize_environment(const CheckContext& context, Status sta
   } else if (const Package* installed = environment.package("onnx")) {
     verdict.onnx = {installed->version};
   }
+  verdict.chosen_because = environment.chosen_because;
+  if (const auto& project = environment.project)
+    verdict.project = {project->directory, project->manager, project->manifest_file, project->lock_file,
+                       project->has_environment};
+  verdict.surrounding_project = environment.surrounding_project;
   verdict.role = context.role();
   verdict.is_files_only = context.is_files_only();
   verdict.library = environment.library;

@@ -12,6 +12,8 @@ bool is_runtime_package(const FlatFact& fact) {
 
 bool could_bear_on(const Finding& finding, const FlatFact& fact) {
   const bool for_builds = fact.kind == "tool" || fact.kind == "sdk";
+  // A project's files change nothing until the next sync.
+  if (fact.kind == "project" && !finding.id.starts_with("project.")) return false;
   return !fact.is_outcome() && (!for_builds || finding.id.starts_with("build."));
 }
 

@@ -104,6 +104,27 @@ void add_package_facts(const Environment& environment, FactList& list) {
   }
 }
 
+void add_project_facts(const Project& project, FactList& list) {
+  list.add({"project", "project manager", project.manager.text});
+  list.add_known({"project", "lock", project.lock_file.value_or("")});
+  if (!project.has_environment) list.add({"project", "project without an environment"});
+  if (project.unreadable) list.add({"project", "unreadable project file"});
+  for (const PinnedPackage& package : project.locked)
+    list.add({"project", "locked " + package.name, package.version, Subject::package(package.name)});
+  const auto add_declared = [&](const std::vector<DeclaredRequirement>& requirements, const char* what) {
+    for (const DeclaredRequirement& requirement : requirements) {
+      const std::string name = text_after(requirement.text, "", "[<>=!~ ");
+      if (requirement.is_default)
+        list.add({"project", fmt::format("{} {}", what, name), requirement.text, Subject::package(name)});
+    }
+  };
+  add_declared(project.manifest.requirements, "requirement on");
+  add_declared(project.manifest.constraints, "constraint on");
+  add_declared(project.manifest.overrides, "override of");
+  for (const std::string& name : project.manifest.excluded)
+    list.add({"project", "exclusion of " + name, "", Subject::package(name)});
+}
+
 /// `prefix` is left off paths, so that two environments in different places can agree.
 void add_library_facts(const std::optional<Linkage>& linkage, const std::string& prefix, FactList& list) {
   if (!linkage) return;
@@ -161,6 +182,7 @@ FlatFacts environment_facts(const Environment& environment, const EnvironmentVer
     list.add_known({"python", "made by", python->manager});
   }
   add_package_facts(environment, list);
+  if (environment.project) add_project_facts(*environment.project, list);
   const Context& context = environment.context;
   for (const auto& [name, value] : context.env) {
     if (name != "ORT_DISABLE_TELEMETRY")

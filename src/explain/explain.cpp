@@ -70,6 +70,13 @@ Snapshot machine_of(const LogCause& cause, const std::string& now) {
   return snapshot;
 }
 
+bool has_site_packages(const Environment& environment, const std::string& directory) {
+  if (directory.empty() || !environment.python) return false;
+  return (environment.python->virtual_environment && is_within(directory, environment.python->prefix)) ||
+         std::ranges::any_of(environment.python->search_path,
+                             [&](const std::string& folder) { return same_path(folder, directory); });
+}
+
 class Explainer {
  public:
   Explainer(const Snapshot* machine, const Goal& goal, const Knowledge& knowledge, const std::string& now)
@@ -128,15 +135,38 @@ class Explainer {
     report_.findings.push_back(finding);
   }
 
-  /// The first environment that confirms the cause, or else the first that contradicts it.
-  std::pair<Confirmed, const Environment*> ask_the_machine(const LogCause& cause) const {
-    std::pair<Confirmed, const Environment*> best{{}, nullptr};
+  /// The environments that the log may come from. The paths in the log can narrow them down.
+  std::vector<const Environment*> possible_sources(const LogCause& cause) const {
+    std::vector<const Environment*> all;
+    std::vector<const Environment*> named_by_log;
     for (const Environment& environment : machine_->facts.environments) {
       if (!affects_status(role_of(environment, goal_))) continue;
-      Confirmed answer = confirm(cause, *machine_, environment, knowledge_);
-      if (best.second == nullptr || answer.confirmation < best.first.confirmation)
-        best = {std::move(answer), &environment};
+      all.push_back(&environment);
+      if (has_site_packages(environment, cause.value("site"))) named_by_log.push_back(&environment);
     }
+    return named_by_log.empty() ? all : named_by_log;
+  }
+
+  /// The first environment that confirms the cause, or else the first that contradicts it. Another Python
+  /// cannot contradict the cause in place of the one that wrote the log.
+  std::pair<Confirmed, const Environment*> ask_the_machine(const LogCause& cause) const {
+    std::pair<Confirmed, const Environment*> best{{}, nullptr};
+    std::string unchecked;
+    for (const Environment* environment : possible_sources(cause)) {
+      Confirmed answer = confirm(cause, *machine_, *environment, knowledge_);
+      if (environment->chosen_because == ChoiceReason::surrounding_project &&
+          answer.confirmation == Confirmation::not_checkable)
+        unchecked = "the log may be from " + environment->path + ", where ortvet could not check this";
+      if (best.second == nullptr || answer.confirmation < best.first.confirmation)
+        best = {std::move(answer), environment};
+    }
+    if (const std::string site = cause.value("site");
+        !site.empty() && best.second != nullptr && !has_site_packages(*best.second, site))
+      return {{Confirmation::not_checkable,
+               fmt::format("the log is from the Python that has {}; name that Python with --python", site)},
+              best.second};
+    if (best.first.confirmation == Confirmation::contradicted && !unchecked.empty())
+      best.first = {Confirmation::not_checkable, unchecked};
     return best;
   }
 

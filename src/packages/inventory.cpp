@@ -1,5 +1,7 @@
 #include "packages/inventory.h"
 
+#include "packages/extras_in_use.h"
+
 namespace ortvet {
 namespace {
 
@@ -40,7 +42,15 @@ Inventory::Inventory(const EnvironmentView& view)
   if (tag_ && environment.python) markers_ = marker_values(*tag_, environment.python->version);
   if (const Package* runtime = view.runtime_package()) add_installed(kRuntime, *runtime);
   for (const Package& package : environment.packages) {
-    if (!package.owns_runtime && package.name != kRuntime) add_installed(package.name, package);
+    // A stub follows the runtime, so its pin is no reason to keep a release.
+    if (!package.owns_runtime && package.name != kRuntime && !package.is_runtime_stub())
+      add_installed(package.name, package);
+  }
+  for (const auto& [name, requirements] : requirements_of_extras(*this)) {
+    if (!installed_.contains(name) || is_listed(name)) continue;
+    for (const Requirement& requirement : requirements)
+      installed_.at(name).extra_constraints.push_back(
+          {slot_of(requirement.name), requirement.specifier, false, requirement.name});
   }
   if (const Runtime* runtime = view.imported()) {
     // A source build on PYTHONPATH has no metadata.

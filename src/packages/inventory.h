@@ -42,6 +42,9 @@ struct PackageVersion {
   std::optional<CudaBuild> cuda_build;
   /// Why that build cannot run on the GPUs in use.
   std::optional<GpuMisfit> gpu_misfit;
+  /// For an installed package: what its extras in use require. Installers forget extras, so only the solver
+  /// keeps to these.
+  std::vector<Constraint> extra_constraints;
 
   std::string str() const { return name + " " + version.str(); }
   /// The package did not come from the package index.

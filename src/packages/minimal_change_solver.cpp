@@ -21,9 +21,27 @@ struct SolverPolicy {
   bool respect_others;
 };
 
-/// The last patch release of each series, the nearest to `own` first. If `own` is null, the newest is first.
+bool have_same_constraints(const PackageVersion& a, const PackageVersion& b) {
+  return std::ranges::equal(a.constraints, b.constraints, [](const Constraint& one, const Constraint& other) {
+    return one.slot == other.slot && one.specifier.str() == other.specifier.str();
+  });
+}
+
+/// The releases that are worth trying, the nearest to `own` first. If `own` is null, the newest is first.
+///
+/// A release is left out if a later patch release of its series is as good: that one has the same
+/// constraints, and meets each of `bounds` that the earlier one meets. A series is tried from its last patch
+/// release down.
 std::vector<const PackageVersion*> in_order_of_preference(const std::vector<const PackageVersion*>& ascending,
-                                                          const Version* own) {
+                                                          const Version* own,
+                                                          const std::vector<const Constraint*>& bounds) {
+  const auto is_as_good = [&](const PackageVersion& later, const PackageVersion& earlier) {
+    return later.version.series() == earlier.version.series() && have_same_constraints(later, earlier) &&
+           std::ranges::all_of(bounds, [&](const Constraint* bound) {
+             return bound->specifier.allows(later.version) || !bound->specifier.allows(earlier.version);
+           });
+  };
+  std::vector<const PackageVersion*> earlier_patches;
   std::vector<const PackageVersion*> nearest;
   std::vector<const PackageVersion*> above;
   std::vector<const PackageVersion*> below;
@@ -37,11 +55,19 @@ std::vector<const PackageVersion*> in_order_of_preference(const std::vector<cons
       above.push_back(package_version);
     } else if (last_patch) {
       below.insert(below.begin(), package_version);
+    } else if (!is_as_good(*ascending[i + 1], *package_version)) {
+      earlier_patches.push_back(package_version);
     }
   }
   for (std::size_t i = 0; i < std::max(above.size(), below.size()); ++i) {
     if (i < above.size()) nearest.push_back(above[i]);
     if (i < below.size()) nearest.push_back(below[i]);
+  }
+  for (const PackageVersion* patch : earlier_patches) {
+    const auto last = std::ranges::find_if(nearest, [&](const PackageVersion* one) {
+      return one->version > patch->version && one->version.series() == patch->version.series();
+    });
+    nearest.insert(std::next(last), patch);
   }
   return nearest;
 }
@@ -61,6 +87,11 @@ class Search {
     for (const std::string& text : needs.limits) {
       if (const auto limit = Requirement::parse(text))
         limits_.push_back({inventory.slot_of(limit->name), limit->specifier, true});
+    }
+    for (const auto& [slot, installed] : inventory.installed()) {
+      if (!policy.respect_others || inventory.is_listed(slot)) continue;
+      std::ranges::copy(installed.constraints, std::back_inserter(of_others_));
+      std::ranges::copy(installed.extra_constraints, std::back_inserter(of_others_));
     }
   }
 
@@ -177,9 +208,7 @@ class Search {
            std::ranges::any_of(
                chosen_,
                [&](const auto& entry) { return any_forbids(entry.second.package_version->constraints); }) ||
-           (policy_.respect_others && std::ranges::any_of(inventory_.installed(), [&](const auto& entry) {
-              return !inventory_.is_listed(entry.first) && any_forbids(entry.second.constraints);
-            }));
+           any_forbids(of_others_);
   }
 
   bool conflicts_with_a_choice(const std::string& slot, const PackageVersion& package_version) const {
@@ -206,13 +235,21 @@ class Search {
     const Version* near = needs_.near.contains(slot) ? &needs_.near.at(slot)
                           : own != nullptr           ? &own->version
                                                      : nullptr;
+    std::vector<const Constraint*> bounds;
+    for (const auto& [other, installed] : inventory_.installed()) {
+      for (const auto* constraints : {&installed.constraints, &installed.extra_constraints}) {
+        for (const Constraint& constraint : *constraints) {
+          if (constraint.slot == slot) bounds.push_back(&constraint);
+        }
+      }
+    }
     std::vector<const PackageVersion*> all;
     for (const std::string& name : slot == kRuntime ? runtime_names(inventory_, needs_) : Strings{slot}) {
       std::vector<const PackageVersion*> allowed;
       for (const PackageVersion& package_version : inventory_.installable_versions(name, slot)) {
         if (!is_ruled_out(slot, package_version)) allowed.push_back(&package_version);
       }
-      std::ranges::copy(in_order_of_preference(allowed, near), std::back_inserter(all));
+      std::ranges::copy(in_order_of_preference(allowed, near, bounds), std::back_inserter(all));
     }
     return all;
   }
@@ -314,6 +351,9 @@ class Search {
       const Package* own = view.runtime_package();
       if (view.has_conflicting_runtimes() || (own != nullptr && own->name != current(kRuntime)->name))
         solution.removed = owners;
+      // An installer would take the stub for the real onnxruntime.
+      const Package* stub = view.environment.package(current(kRuntime)->name);
+      if (stub != nullptr && stub->is_runtime_stub()) solution.removed.push_back(stub);
     }
     for (const auto& [slot, choice] : chosen_) {
       if (is_vendors(slot)) add_caution({Caution::Kind::replaces_vendor_build});
@@ -329,10 +369,11 @@ class Search {
         !cuda_incompatible(inventory_.installed(kRuntime), inventory_.installed("torch")))
       add_caution({Caution::Kind::other_cuda, torch->str()});
     for (const auto& [slot, package_version] : inventory_.installed()) {
-      for (const Constraint& constraint : package_version.constraints) {
-        if (!chosen_.contains(slot) && chosen_.contains(constraint.slot) && breaks(constraint)) {
-          add_caution({Caution::Kind::breaks_requirement, package_version.str(),
-                       current(constraint.slot)->name + constraint.specifier.str()});
+      for (const auto* constraints : {&package_version.constraints, &package_version.extra_constraints}) {
+        for (const Constraint& constraint : *constraints) {
+          if (!chosen_.contains(slot) && chosen_.contains(constraint.slot) && breaks(constraint))
+            add_caution({Caution::Kind::breaks_requirement, package_version.str(),
+                         constraint.name + constraint.specifier.str()});
         }
       }
     }
@@ -344,6 +385,8 @@ class Search {
   SolverPolicy policy_;
   std::vector<Constraint> wanted_;
   std::vector<Constraint> limits_;
+  /// What the packages that the search cannot change require, if the policy respects them.
+  std::vector<Constraint> of_others_;
   std::map<std::string, std::string> extras_;
   std::map<std::string, Choice> chosen_;
   int tries_ = 0;

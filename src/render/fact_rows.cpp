@@ -42,6 +42,12 @@ FactRows runtime_rows(const RuntimeSummary& runtime) {
                                        runtime.dlpack == true ? "DLPack" : ""}))};
 }
 
+std::string project_text(const ProjectSummary& project) {
+  return listed({project.directory, project.manager == ProjectManager::pip ? "" : project.manager.text,
+                 project.manifest_file.value_or(""), project.lock_file.value_or(""),
+                 project.has_environment ? "" : "no environment yet"});
+}
+
 FactRows context_rows(const Context& context) {
   Strings variables;
   Strings unusual;
@@ -99,7 +105,9 @@ FactLines model_facts(const ModelSummary& model) {
 }
 
 FactLines environment_facts(const EnvironmentVerdict& environment, const HostSummary& host, bool verbose) {
-  FactLines lines;
+  FactLines lines{{"chosen", {fact_row("Chosen", choice_text(environment))}}};
+  if (const auto& project = environment.project)
+    lines.push_back({"project", {fact_row("Project", project_text(*project))}});
   if (const auto& python = environment.python)
     lines.push_back({"python", {fact_row("Python", python_text(*python, host))}});
   if (const auto& library = environment.library; library && (verbose || environment.status != Status::ok))

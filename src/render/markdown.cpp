@@ -64,6 +64,10 @@ class MarkdownWriter {
                       one.onnx ? markdown_text(one.onnx->version) : "", markdown_text(provider_list(one))});
     }
     page_.table(rows);
+    for (const EnvironmentVerdict& one : report_.environments) {
+      if (const std::string why = choice_text(one); !why.empty())
+        page_.paragraph(fmt::format("{} was chosen {}.", markdown_code(one.path), markdown_text(why)));
+    }
   }
 
   void write_finding(const Finding& finding) {

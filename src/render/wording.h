@@ -34,6 +34,9 @@ std::string edit_project_hint(const Report& report);
 
 /// "CPU verified, CUDA broken (libraries)".
 std::string provider_list(const EnvironmentVerdict& environment, bool verbose = false);
+/// Why the environment was checked, as "because ...". Empty if the user named it, or if it was discovered.
+std::string choice_text(const EnvironmentVerdict& environment);
+
 std::string confirmation_sentence(Confirmation confirmation);
 
 /// Joins the parts that are not empty.

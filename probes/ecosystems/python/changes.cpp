@@ -2,6 +2,7 @@
 
 #include "probes/changes/watched_files.h"
 #include "probes/ecosystems/python/layout.h"
+#include "probes/projects/project_facts.h"
 
 namespace ortvet {
 
@@ -9,6 +10,8 @@ Strings python_watched_files(const FileSystem& files, const Environment& environ
   Strings paths = loader_watched_files(environment);
   const std::string prefix = parent_of(parent_of(environment.path));
   paths.push_back(prefix + "/pyvenv.cfg");
+  if (environment.project)
+    std::ranges::copy(project_watched_files(files, *environment.project), std::back_inserter(paths));
 
   // The user's own directories change all the time, so there only the names that would shadow a package
   // count.

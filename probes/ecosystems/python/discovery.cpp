@@ -93,11 +93,7 @@ void find_managed(const Host& host, Finder& finder) {
         set(home, "/.conda/envs")}) {
     finder.collection(folder);
   }
-  for (const std::string& base :
-       {set("MAMBA_ROOT_PREFIX"), parent_of(parent_of(set("CONDA_EXE"))), set(home, "/miniconda3"),
-        set(home, "/anaconda3"), set(home, "/miniforge3"), set(home, "/mambaforge"), set(home, "/micromamba"),
-        data("/mamba"), shared("/opt/conda")}) {
-    if (!host.files->is_folder(base)) continue;
+  for (const std::string& base : conda_roots(host)) {
     finder.environment(base);
     finder.collection(base + "/envs");
   }
@@ -118,16 +114,28 @@ void find_on_windows(const Host& host, Finder& finder) {
         "%LOCALAPPDATA%/pypoetry/Cache/virtualenvs", "%USERPROFILE%/pipx/venvs", "%USERPROFILE%/Envs"}) {
     for (const std::string& folder : host.matching(pattern)) finder.collection(folder);
   }
-  for (const char* pattern : {"%PROGRAMDATA%/*conda3", "%PROGRAMDATA%/miniforge3", "%LOCALAPPDATA%/*conda3",
-                              "%LOCALAPPDATA%/miniforge3", "%PROGRAMFILES%/Python3*"}) {
-    for (const std::string& folder : host.matching(pattern)) {
-      finder.environment(folder);
-      finder.collection(folder + "/envs");
-    }
-  }
+  for (const std::string& folder : host.matching("%PROGRAMFILES%/Python3*")) finder.environment(folder);
 }
 
 }  // namespace
+
+Strings conda_roots(const Host& host) {
+  const Variables& variables = host.variables;
+  Strings roots{variable(variables, "MAMBA_ROOT_PREFIX"),
+                parent_of(parent_of(variable(variables, "CONDA_EXE")))};
+  for (const char* name : {"miniconda3", "anaconda3", "miniforge3", "mambaforge", "micromamba"}) {
+    if (!home_folder(variables).empty()) roots.push_back(path_in(home_folder(variables), name));
+  }
+  roots.push_back(
+      (kWindows ? variable(variables, "APPDATA") : xdg_folder(variables, "XDG_DATA_HOME", ".local/share")) +
+      "/mamba");
+  for (const char* pattern : {"/opt/conda", "%PROGRAMDATA%/*conda3", "%PROGRAMDATA%/miniforge3",
+                              "%LOCALAPPDATA%/*conda3", "%LOCALAPPDATA%/miniforge3"})
+    std::ranges::copy(host.matching(pattern), std::back_inserter(roots));
+  std::erase_if(roots,
+                [&](const std::string& root) { return !is_absolute(root) || !host.files->is_folder(root); });
+  return roots;
+}
 
 Strings discover_pythons(const Host& host, Discovery& discovery) {
   Finder finder(host, discovery);

@@ -5,6 +5,9 @@
 
 namespace ortvet {
 
+/// The installations of conda, mamba and micromamba in the usual places.
+Strings conda_roots(const Host& host);
+
 /// Looks on PATH, where environment managers keep theirs, and a few levels below each `search` directory.
 Strings discover_pythons(const Host& host, Discovery& discovery);
 

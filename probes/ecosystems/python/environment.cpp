@@ -9,6 +9,7 @@
 #include "probes/ecosystems/python/windows.h"
 #include "probes/machine/devices.h"
 #include "probes/machine/system.h"
+#include "probes/projects/project_facts.h"
 
 namespace ortvet {
 namespace {
@@ -57,9 +58,7 @@ ReadAhead read_ahead(const ScanContext& scan, const Target& target) {
   return ahead;
 }
 
-}  // namespace
-
-Environment read_python(const Host& host, const Target& target, const Knowledge& knowledge) {
+Environment read_interpreter(const Host& host, const Target& target, const Knowledge& knowledge) {
   const FileSystem& files = *host.files;
   const Command context = command_for(host, target);
   Environment environment = environment_for(target);
@@ -83,12 +82,15 @@ Environment read_python(const Host& host, const Target& target, const Knowledge&
   return environment;
 }
 
-Environment run_python(const ScanContext& scan, Target target) {
+Environment run_interpreter(const ScanContext& scan, Target target,
+                            const std::optional<ProjectLocation>& project) {
   const auto& [host, knowledge, trust] = scan;
   Environment environment = environment_for(target);
   PythonFacts facts = read_layout(*host.files, target.path);
-  if (!target.chosen) {
-    const auto user = trust.check(*host.files, facts);
+  if (target.was_found_unasked()) {
+    const auto user = trust.check(*host.files, facts, project ? project->deciding_files() : Strings());
+    // A program in the project imports from the working directory, so the probe does too if that is safe.
+    if (user && project && PythonTrust::may_import_from(*host.files, facts, host.cwd)) target.cwd = host.cwd;
     if (user) target.user = *user;
     if (!user) environment.failure = Failure{.kind = "untrusted", .message = user.error().message};
   }
@@ -132,6 +134,45 @@ Environment run_python(const ScanContext& scan, Target target) {
   if (target.chosen && target.with_runtime && !environment.failure && !environment.holds_runtime())
     environment.other_pythons_with_runtime = pythons_with_runtime(host);
   return environment;
+}
+
+/// Probes the interpreter, if it exists, and adds the facts of its project.
+template <class Probe>
+Environment with_project(const Host& host, const Target& target, const Knowledge& knowledge,
+                         const Probe& probe) {
+  const Host theirs = host_for(host, target);
+  auto project = target.project.empty() ? std::nullopt : project_in(theirs, target.project);
+  if (project && !project->python) return missing_environment(theirs, target, *project, knowledge);
+  Environment environment = probe(project);
+  if (!project) project = project_of(theirs, environment);
+  if (project) environment.project = read_project(theirs, *project, environment, knowledge);
+  return environment;
+}
+
+}  // namespace
+
+Environment read_python(const Host& host, const Target& target, const Knowledge& knowledge) {
+  return with_project(host, target, knowledge,
+                      [&](const auto& /*project*/) { return read_interpreter(host, target, knowledge); });
+}
+
+Environment run_python(const ScanContext& scan, Target target) {
+  return with_project(scan.host, target, scan.knowledge,
+                      [&](const auto& project) { return run_interpreter(scan, target, project); });
+}
+
+bool has_runtime_installed(const Host& host, const std::string& python) {
+  const Command context = command_for(host, {.chosen = true});
+  Strings folders = read_startup(*host.files, python, context).search_path;
+  // The files do not show which Python a shim or a wrapper starts.
+  if (folders.empty() || is_shim(*host.files, python))
+    folders = RuntimeChild(host, RuntimeChild::Kind::python, python, context)
+                  .run({"interpreter"})
+                  .python.search_path;
+  return std::ranges::any_of(folders, [&](const std::string& folder) {
+    return host.has(folder + "/onnxruntime/__init__.py") ||
+           !host.files->matching_paths(folder, "onnxruntime*.dist-info").empty();
+  });
 }
 
 std::string interpreter_path(const Host& host, const std::string& given) {

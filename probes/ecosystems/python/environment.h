@@ -8,6 +8,9 @@ namespace ortvet {
 Environment read_python(const Host& host, const Target& target, const Knowledge& knowledge);
 Environment run_python(const ScanContext& scan, Target target);
 
+/// Whether the user's own Python has ONNX Runtime, working or not.
+bool has_runtime_installed(const Host& host, const std::string& python);
+
 /// The interpreter's path for a name, path or directory, whether or not the interpreter exists.
 std::string interpreter_path(const Host& host, const std::string& given);
 

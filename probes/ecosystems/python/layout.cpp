@@ -57,19 +57,6 @@ std::string manager_of(const FileSystem& files, const PythonFacts& facts) {
                                                                                                 : "system";
 }
 
-std::optional<std::string> find_conda(const Host& host, const std::string& prefix) {
-  const char* own = kWindows ? "Scripts/conda.exe" : "condabin/conda";
-  for (const std::string& path :
-       {variable(host.variables, "CONDA_EXE"), variable(host.variables, "MAMBA_EXE"), path_in(prefix, own),
-        path_in(parent_of(parent_of(prefix)), own)}) {
-    if (host.files->is_executable(path)) return path;
-  }
-  for (const char* name : {"conda", "mamba", "micromamba"}) {
-    if (auto path = host.files->find_on_path(name, host.variables)) return path;
-  }
-  return std::nullopt;
-}
-
 std::string platform_tag(const Host& host, const PythonFacts& facts, const std::string& architecture) {
   if (kWindows) return architecture == "i686" ? "win32" : architecture == "arm64" ? "win_arm64" : "win_amd64";
   if (kMacos) return macos_platform(host.machine_details().macos_version.value_or("11"), architecture);
@@ -137,6 +124,19 @@ PythonFacts read_layout(const FileSystem& files, const std::string& executable) 
       add_once(facts.search_path, folder);
   }
   return facts;
+}
+
+std::optional<std::string> find_conda(const Host& host, const std::string& prefix) {
+  const char* own = kWindows ? "Scripts/conda.exe" : "condabin/conda";
+  for (const std::string& path :
+       {variable(host.variables, "CONDA_EXE"), variable(host.variables, "MAMBA_EXE"), path_in(prefix, own),
+        path_in(parent_of(parent_of(prefix)), own)}) {
+    if (is_absolute(path) && host.files->is_executable(path)) return path;
+  }
+  for (const char* name : {"conda", "mamba", "micromamba"}) {
+    if (auto path = host.files->find_on_path(name, host.variables)) return path;
+  }
+  return std::nullopt;
 }
 
 std::string python_architecture(const Host& host, const PythonFacts& facts) {

@@ -22,6 +22,9 @@ bool is_shim(const FileSystem& files, const std::string& path);
 /// The version is empty if the files do not look like a Python's.
 PythonFacts read_layout(const FileSystem& files, const std::string& executable);
 
+/// conda, mamba or micromamba, for the environment in `prefix`.
+std::optional<std::string> find_conda(const Host& host, const std::string& prefix);
+
 /// The architecture of the interpreter's process.
 std::string python_architecture(const Host& host, const PythonFacts& facts);
 

@@ -45,6 +45,36 @@ void inspect_runtime_files(const FileSystem& files, const std::string& info, Pac
   if (package.owns_runtime && !(damage.missing.empty() && damage.changed.empty())) package.damage = damage;
 }
 
+/// The names in the clauses such as `extra == "cpu"`.
+Strings extras_named(const std::string& marker) {
+  Strings names;
+  for (auto at = marker.find("extra"); at != std::string::npos; at = marker.find("extra", at + 1)) {
+    const std::string_view rest =
+        trim(std::string_view(marker).substr(at + std::string_view("extra").size()));
+    if (rest.starts_with("==")) add_once(names, normalize_name(text_after(trim(rest, "= \"'"), "", "\"'")));
+  }
+  return names;
+}
+
+/// Installers do not record which extras were asked for. An extra cannot be in use if one of its packages is
+/// missing. ONNX Runtime does not count for that, because another distribution may have replaced it.
+void keep_possible_extras(std::vector<Package>& packages, const Knowledge& knowledge) {
+  for (Package& package : packages) {
+    std::erase_if(package.extras, [&](const auto& extra) {
+      bool matters = false;
+      for (const std::string& text : extra.second) {
+        const Requirement requirement = Requirement::parse(text).value_or(Requirement{});
+        const bool is_conditional = contains(requirement.marker, " and ");
+        if (!is_conditional && !requirement.name.starts_with("onnxruntime") &&
+            find_by(packages, &Package::name, requirement.name) == nullptr)
+          return true;
+        matters = matters || !requirement.extras.empty() || affects_runtime(requirement.name, knowledge);
+      }
+      return !matters;
+    });
+  }
+}
+
 std::optional<Package> read_package(const FileSystem& files, const std::string& folder,
                                     const std::string& entry, const Knowledge& knowledge) {
   const std::string info = folder + "/" + entry;
@@ -68,8 +98,10 @@ std::optional<Package> read_package(const FileSystem& files, const std::string& 
   for (const std::string& requirement :
        egg ? parse_egg_requirements(files.read_or_empty(info + "/requires.txt"))
            : header_values(metadata, "Requires-Dist")) {
-    if (!contains(text_after(requirement, ";", "\n"), "extra"))
-      package.requirements.push_back(without_credentials(requirement));
+    const std::string marker = text_after(requirement, ";", "\n");
+    if (!contains(marker, "extra")) package.requirements.push_back(without_credentials(requirement));
+    for (const std::string& extra : extras_named(marker))
+      package.extras[extra].push_back(without_credentials(requirement));
   }
   package.direct = package.installer != "conda" && files.is_file(info + "/direct_url.json");
   if (contains(package.name, "onnxruntime") || package.name.starts_with("ort")) {
@@ -80,6 +112,10 @@ std::optional<Package> read_package(const FileSystem& files, const std::string& 
 }
 
 }  // namespace
+
+bool affects_runtime(const std::string& name, const Knowledge& knowledge) {
+  return contains(name, "onnxruntime") || name.starts_with("nvidia-") || knowledge.has_wheels_of(name);
+}
 
 std::vector<Package> read_packages(const FileSystem& files, const Strings& folders,
                                    const Knowledge& knowledge) {
@@ -106,6 +142,7 @@ std::vector<Package> read_packages(const FileSystem& files, const Strings& folde
       if (!stale) packages.push_back(std::move(package));
     }
   }
+  keep_possible_extras(packages, knowledge);
   return packages;
 }
 

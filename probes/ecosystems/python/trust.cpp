@@ -41,8 +41,10 @@ const std::optional<TrustCheck>& PythonTrust::checked_once(const Strings& trees)
   return base.get();
 }
 
-Result<std::optional<User>> PythonTrust::check(const FileSystem& files, const PythonFacts& layout) {
+Result<std::optional<User>> PythonTrust::check(const FileSystem& files, const PythonFacts& layout,
+                                               const Strings& also) {
   TrustCheck trust;
+  for (const std::string& path : also) ORTVET_TRY(trust.add(path));
   for (const std::string& file : {layout.executable, layout.executable + "._pth",
                                   layout.prefix + "/pyvenv.cfg", layout.prefix + "/bin/pyvenv.cfg"}) {
     ORTVET_TRY(trust.add(file));
@@ -58,6 +60,26 @@ Result<std::optional<User>> PythonTrust::check(const FileSystem& files, const Py
     for (const std::string& tree : trees) ORTVET_TRY(trust.add_tree(tree));
   }
   return trust.run_as();
+}
+
+bool PythonTrust::may_import_from(const FileSystem& files, const PythonFacts& layout,
+                                  const std::string& folder) {
+  TrustCheck interpreter;
+  if (!interpreter.add(layout.prefix)) return false;
+  TrustCheck trust = interpreter;
+  // A directory without __init__.py matters only if it extends an installed namespace package.
+  const auto is_package = [&](const std::string& name) {
+    return name == "__pycache__" || files.is_file(path_in(folder, name) + "/__init__.py") ||
+           std::ranges::any_of(layout.search_path,
+                               [&](const std::string& site) { return files.is_folder(path_in(site, name)); });
+  };
+  const auto passes = [&](const std::string& name) {
+    const std::string path = path_in(folder, name);
+    return static_cast<bool>(is_package(name) ? trust.add_tree(path) : trust.add(path));
+  };
+  // The missing file shows that no other user can add a module.
+  return passes("onnxruntime.py") && std::ranges::all_of(files.list(folder), passes) &&
+         trust.run_as().has_value() == interpreter.run_as().has_value();
 }
 
 }  // namespace ortvet

@@ -14,8 +14,12 @@ namespace ortvet {
 class PythonTrust {
  public:
   /// Fails, with the reason, if an untrusted user could change what this interpreter runs. Otherwise returns
-  /// the user to switch to, if any. Thread-safe.
-  Result<std::optional<User>> check(const FileSystem& files, const PythonFacts& layout);
+  /// the user to switch to, if any. `also` has more paths that must pass. Thread-safe.
+  Result<std::optional<User>> check(const FileSystem& files, const PythonFacts& layout,
+                                    const Strings& also = {});
+
+  /// Whether only the users who can change the interpreter can change what it would import from a directory.
+  static bool may_import_from(const FileSystem& files, const PythonFacts& layout, const std::string& folder);
 
  private:
   /// Empty if these trees alone do not pass the check.

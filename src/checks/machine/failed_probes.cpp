@@ -34,6 +34,7 @@ void check_environment_ran(const CheckContext& context, Issues& found) {
   // The files of a Python that ortvet does not recognise show nothing.
   const bool is_readable = context.environment.holds_runtime() || context.environment.python;
   if (!failure || (context.is_files_only() && is_readable && !context.goal.build)) return;
+  if (context.environment.project && !context.environment.project->has_environment) return;
   const bool untrusted = failure->kind == "untrusted";
   Issue issue = inconclusive(
       fmt::format("This {} {}", context.ecosystem().noun(),

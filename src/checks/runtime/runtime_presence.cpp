@@ -123,7 +123,8 @@ void check_conflicts(const CheckContext& context, Issues& found) {
     needs.merge({.runtime_from = Strings{owner->name}, .reinstalled = {kRuntime}});
     if (const auto version = Version::parse(owner->version);
         version && !context.goal.dlpack && version->local.empty()) {
-      needs.packages.push_back(fmt::format("{}=={}", kRuntime, version->str()));
+      // An app may exclude this very release, so it is preferred and not required.
+      needs.near[kRuntime] = *version;
     }
     issue.remedies.push_back({needs});
   }
