@@ -111,7 +111,10 @@ TEST(LastingFixes, ChoosesAReleaseForEveryPythonOfTheProject) {
   Machine machine("1.26.0");
   machine.goal.providers = {"CUDAExecutionProvider"};
   put_in_project(machine, ProjectManager::poetry, "'onnxruntime'", "", ">=3.10");
-  const Step step = machine.report().plan.back();
+  const Report report = machine.report();
+  const Step* found = find_by(report.plan, &Step::edits_project, true);
+  ASSERT_NE(found, nullptr);
+  const Step& step = *found;
   EXPECT_THAT(step.diff.value_or(""), HasSubstr("+onnxruntime-gpu"));
   EXPECT_THAT(step.diff.value_or(""), Not(HasSubstr("requires-python")));
   EXPECT_THAT(step.summary, HasSubstr("onnxruntime-gpu 1.2"));
