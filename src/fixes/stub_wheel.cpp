@@ -1,5 +1,7 @@
 #include "fixes/stub_wheel.h"
 
+#include "core/hash.h"
+
 namespace ortvet {
 namespace {
 
@@ -78,14 +80,23 @@ std::vector<MakeStubWheel> stubs_to_install(const Inventory& inventory, const So
 }
 
 CommandLine stub_command(const MakeStubWheel& stub, Shell shell) {
-  const std::string code = fmt::format(
-      R"(import os, sys, zipfile; os.makedirs(os.path.dirname(sys.argv[1]), exist_ok=True); )"
-      R"(z = zipfile.ZipFile(sys.argv[1], "w"); d = "{3}-{1}.dist-info/"; )"
-      R"(z.writestr(d + "METADATA", "Metadata-Version: 2.1\nName: {0}\nVersion: {1}\nRequires-Dist: {2}=={1}\n"); )"
-      R"(z.writestr(d + "WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"); )"
-      R"(z.writestr(d + "RECORD", ""); z.close())",
-      normalize_name(stub.name), stub.version, normalize_name(stub.replacement),
-      replace_all(stub.name, "-", "_"));
+  const std::string name = normalize_name(stub.name);
+  const std::map<std::string, std::string> files{
+      {"METADATA", fmt::format("Metadata-Version: 2.1\nName: {0}\nVersion: {1}\nRequires-Dist: {2}=={1}\n",
+                               name, stub.version, normalize_name(stub.replacement))},
+      {"WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"}};
+  std::string code =
+      fmt::format(R"(import os, sys, zipfile; os.makedirs(os.path.dirname(sys.argv[1]), exist_ok=True); )"
+                  R"(z = zipfile.ZipFile(sys.argv[1], "w"); d = "{}-{}.dist-info/"; )",
+                  replace_all(name, "-", "_"), stub.version);
+  // Poetry checks the hashes.
+  std::string record;
+  for (const auto& [file, text] : files) {
+    code += fmt::format(R"(z.writestr(d + "{}", "{}"); )", file, replace_all(text, "\n", "\\n"));
+    record +=
+        fmt::format(R"(d + "{},sha256={},{}\n" + )", file, trim(sha256_base64url(text), "="), text.size());
+  }
+  code += fmt::format(R"(z.writestr(d + "RECORD", {}d + "RECORD,,"); z.close())", record);
   // Windows PowerShell drops the double quotes in a program's arguments.
   return {{Word::Kind::python, stub.python},
           "-I",

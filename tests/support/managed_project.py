@@ -73,7 +73,8 @@ class ManagedProject:
         self.directory, self.style = directory, style
         self.manager = style.partition("-")[0]
         self.variables = project_managers.variables("pip" if self.manager == "conda" else self.manager)
-        self.variables["UV_PYTHON_DOWNLOADS"] = "never"
+        # Nothing here damages a linked file. For pip, "0" turns compiling off.
+        self.variables |= {"UV_PYTHON_DOWNLOADS": "never", "UV_LINK_MODE": "hardlink", "PIP_NO_COMPILE": "0"}
         self.prefix = directory / {"pixi": ".pixi/envs/default", "conda": "env"}.get(self.manager, ".venv")
         self.python = self.prefix / "bin/python"
 

@@ -15,6 +15,8 @@ struct Exclusion {
   /// Markers for this platform and for all others. Empty if the package is kept out on every platform.
   std::string here;
   std::string elsewhere;
+  /// Describes this platform.
+  WheelTag tag;
   /// The path of the stub wheel in the project, for a manager that needs one.
   std::string stub;
 
@@ -31,6 +33,8 @@ struct ManagerTraits {
   bool adds = true;
   /// A runtime can be chosen for one platform, while the others keep theirs.
   bool per_platform = false;
+  /// ortvet can add a marker to a requirement that the manifest already has.
+  bool edits_markers = true;
   /// The lock must have a release for every Python that the project allows.
   bool locks_every_python = false;
   /// The manager cannot leave a dependency out, so a stub wheel takes that dependency's place.
@@ -49,9 +53,8 @@ class Manager {
   virtual ManagerTraits traits() const = 0;
   /// The edits that keep the package out. The error says why the manifest cannot express that.
   virtual Result<Operations> keep_out(const Project& project, const Exclusion& exclusion) const = 0;
-  /// The edits that end an exclusion. `stub` is the requirement on a stub wheel, or null.
-  virtual Operations let_in(const Project& project, const std::string& name,
-                            const DeclaredRequirement* stub) const = 0;
+  /// The edits that end an exclusion. Its `declared` is the requirement on a stub wheel, or null.
+  virtual Operations let_in(const Project& project, const Exclusion& exclusion) const = 0;
   /// The edit for a new requirement, for a manager that does not add it itself.
   virtual Operation new_requirement(const Project& /*project*/, const EditRequirement& edit) const {
     return edit;

@@ -15,9 +15,8 @@ class PdmManager final : public Manager {
     return Operations{edit};
   }
 
-  Operations let_in(const Project& /*project*/, const std::string& name,
-                    const DeclaredRequirement* /*stub*/) const override {
-    return {excludes(EditToml::Action::remove, name)};
+  Operations let_in(const Project& /*project*/, const Exclusion& exclusion) const override {
+    return {excludes(EditToml::Action::remove, exclusion.name)};
   }
 
   CommandLine command(const RunManager& operation) const override {

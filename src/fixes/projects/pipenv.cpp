@@ -18,9 +18,8 @@ class PipenvManager final : public Manager {
     return Operations{edit};
   }
 
-  Operations let_in(const Project& /*project*/, const std::string& name,
-                    const DeclaredRequirement* /*stub*/) const override {
-    return {EditToml{"Pipfile", {"packages"}, name, EditToml::Action::erase}};
+  Operations let_in(const Project& /*project*/, const Exclusion& exclusion) const override {
+    return {EditToml{"Pipfile", {"packages"}, exclusion.name, EditToml::Action::erase}};
   }
 
   Operation new_requirement(const Project& /*project*/, const EditRequirement& edit) const override {

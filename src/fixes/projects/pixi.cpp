@@ -1,4 +1,5 @@
-// A project of pixi. An override with a marker keeps a package of the Python index out.
+// A project of pixi. An override with a false marker would keep a package out too, but pixi then always finds
+// the lock out of date, and `pixi install --locked` fails.
 #include "fixes/projects/manager.h"
 #include "formats/text/toml_edit.h"
 
@@ -8,24 +9,32 @@ namespace {
 class PixiManager final : public Manager {
  public:
   ManagerTraits traits() const override {
-    return {.sync = "pixi install", .per_platform = true, .reinstalls = true};
+    return {.sync = "pixi install",
+            .per_platform = true,
+            .edits_markers = false,
+            .needs_stub = true,
+            .reinstalls = true};
   }
 
   Result<Operations> keep_out(const Project& project, const Exclusion& exclusion) const override {
     const PinnedPackage* locked = find_by(project.locked, &PinnedPackage::name, exclusion.name);
     if (locked != nullptr && locked->form == PinnedForm::conda)
       return fail("pixi cannot leave out {}, which comes from a conda channel", exclusion.name);
-    EditToml edit = entry(project, exclusion.name, EditToml::Action::set);
-    const std::string specifier = exclusion.specifier();
-    edit.value = fmt::format(
-        "{{ version = {}, env-markers = {} }}", toml_string(specifier.empty() ? "*" : specifier),
-        toml_string(exclusion.elsewhere.empty() ? "sys_platform == 'never'" : exclusion.elsewhere));
+    EditToml edit =
+        entry(project, stub_table(exclusion, exclusion.here.empty()), exclusion.name, EditToml::Action::set);
+    edit.value = "{ path = " + toml_string(exclusion.stub) + " }";
+    if (const DeclaredRequirement* declared = exclusion.declared; declared != nullptr && declared->direct) {
+      edit.table = entry(project, stub_table(exclusion, declared->marker.empty()), "", edit.action).table;
+      edit.before = "{ path = ... }";
+    }
     return Operations{edit};
   }
 
-  Operations let_in(const Project& project, const std::string& name,
-                    const DeclaredRequirement* /*stub*/) const override {
-    return {entry(project, name, EditToml::Action::erase)};
+  Operations let_in(const Project& project, const Exclusion& exclusion) const override {
+    const Strings table = exclusion.declared != nullptr
+                              ? stub_table(exclusion, exclusion.declared->marker.empty())
+                              : Strings{"pypi-options", "dependency-overrides"};
+    return {entry(project, table, exclusion.name, EditToml::Action::erase)};
   }
 
   CommandLine command(const RunManager& operation) const override {
@@ -47,8 +56,17 @@ class PixiManager final : public Manager {
   }
 
  private:
-  static EditToml entry(const Project& project, const std::string& name, EditToml::Action action) {
-    EditToml edit{project.manifest_file.value_or(""), {"pypi-options", "dependency-overrides"}, name, action};
+  static Strings stub_table(const Exclusion& exclusion, bool is_everywhere) {
+    if (is_everywhere) return {"pypi-dependencies"};
+    const std::string os = exclusion.tag.os();
+    const std::string architecture = exclusion.tag.architecture();
+    const std::string system = os == "windows" ? "win" : os == "darwin" ? "osx" : os;
+    return {"target", system + "-" + (architecture == "x86_64" ? "64" : architecture), "pypi-dependencies"};
+  }
+
+  static EditToml entry(const Project& project, const Strings& table, const std::string& name,
+                        EditToml::Action action) {
+    EditToml edit{project.manifest_file.value_or(""), table, name, action};
     if (edit.file == "pyproject.toml") edit.table.insert(edit.table.begin(), {"tool", "pixi"});
     return edit;
   }

@@ -30,9 +30,8 @@ class PoetryManager final : public Manager {
                       path};
   }
 
-  Operations let_in(const Project& /*project*/, const std::string& name,
-                    const DeclaredRequirement* /*stub*/) const override {
-    return {entry(name, EditToml::Action::erase)};
+  Operations let_in(const Project& /*project*/, const Exclusion& exclusion) const override {
+    return {entry(exclusion.name, EditToml::Action::erase)};
   }
 
   CommandLine command(const RunManager& operation) const override {

@@ -56,13 +56,15 @@ class ProjectChangeFinder {
     return slots;
   }
 
-  /// A requirement that a plain sync installs is preferred.
+  /// A requirement that a plain sync installs is preferred, and then one on a wheel, which overrides the
+  /// others.
   const DeclaredRequirement* declaration_of(const std::string& name) const {
+    const auto rank = [](const DeclaredRequirement& one) {
+      return std::pair(one.is_default, !one.wheel.empty());
+    };
     const DeclaredRequirement* found = nullptr;
     for (const DeclaredRequirement& declared : project_.manifest.requirements) {
-      const auto requirement = applicable(inventory_, declared);
-      if (requirement && requirement->name == name &&
-          (found == nullptr || (declared.is_default && !found->is_default)))
+      if (parsed(&declared).name == name && (found == nullptr || rank(declared) > rank(*found)))
         found = &declared;
     }
     return found;
@@ -247,10 +249,11 @@ class ProjectChangeFinder {
   }
 
   Result<> record_runtime(const PackageVersion& runtime, const Change* change) {
+    const WheelTag tag = inventory_.wheel_tag().value_or(WheelTag{});
     const DeclaredRequirement* own = declaration_of(runtime.name);
     if (const DeclaredRequirement* stub = stub_declaration(runtime.name);
         stub != nullptr || is_excluded(runtime.name)) {
-      changes_.let_in = {.name = runtime.name, .declared = stub};
+      changes_.let_in = {.name = runtime.name, .declared = stub, .tag = tag};
       if (stub != nullptr) own = nullptr;
     }
     const auto rivals = rivals_of(runtime);
@@ -267,9 +270,9 @@ class ProjectChangeFinder {
       const bool stays_elsewhere =
           is_scoped && declared != nullptr && declared->marker.empty() && !declared->conda;
       if (!users.empty() || declared == nullptr || declared->direct ||
-          (stays_elsewhere && traits_.reinstalls)) {
+          (stays_elsewhere && !traits_.edits_markers)) {
         changes_.kept_out.push_back(
-            {name, users, declared, is_scoped ? here_ : "", is_scoped ? elsewhere_ : ""});
+            {name, users, declared, is_scoped ? here_ : "", is_scoped ? elsewhere_ : "", tag});
         add_once(changes_.relocked, name);
       } else if (stays_elsewhere) {
         changes_.requirements.push_back({declared, declared->text, elsewhere_});

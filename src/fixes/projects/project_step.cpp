@@ -25,8 +25,7 @@ class ProjectStepWriter {
     step_.caution = !solution_.cautions.empty();
     step_.is_automatic_with_edits = !step_.caution && may_change(view_);
     for (const RequirementChange& change : changes_.requirements) add_requirement(change);
-    if (const auto& excluded = changes_.let_in)
-      add(manager_.let_in(project_, excluded->name, excluded->declared));
+    if (const auto& excluded = changes_.let_in) add(manager_.let_in(project_, *excluded));
     for (const Exclusion& exclusion : changes_.kept_out) ORTVET_TRY(keep_out(exclusion));
     add(new_requirements_);
     if (changes_.python) raise_python(*changes_.python);

@@ -27,11 +27,17 @@ Strings platforms_without_wheel(const Inventory& inventory, const PackageVersion
   return names;
 }
 
+bool only_gets_a_bound(const RequirementChange& change) {
+  const Requirement before = Requirement::parse(change.declared->text).value_or(Requirement{});
+  const Requirement after = Requirement::parse(change.text).value_or(Requirement{});
+  return before.name == after.name && before.specifier.empty() && !after.specifier.empty();
+}
+
 Strings describe_requirements(const ProjectChanges& changes) {
   Strings parts;
   for (const RequirementChange& change : changes.requirements) {
     const DeclaredRequirement* declared = change.declared;
-    if (declared == nullptr) {
+    if (declared == nullptr || only_gets_a_bound(change)) {
       parts.push_back("require " + change.text);
     } else if (change.text.empty()) {
       parts.push_back("remove " + declared->text);
@@ -115,11 +121,14 @@ std::string describe_project_changes(const Inventory& inventory, const Project& 
 std::optional<std::string> diff_of(const Operations& operations) {
   Strings lines;
   std::string file;
+  std::string header;
   const auto add = [&](const auto* edit) {
     if (edit == nullptr) return;
     if (std::exchange(file, edit->file) != edit->file)
       lines.insert(lines.end(), {"--- " + file, "+++ " + file});
-    std::ranges::copy(diff_lines(*edit), std::back_inserter(lines));
+    Strings hunk = diff_lines(*edit);
+    if (std::exchange(header, hunk.front()) == hunk.front()) hunk.erase(hunk.begin());
+    std::ranges::copy(hunk, std::back_inserter(lines));
   };
   for (const Operation& operation : operations) {
     add(std::get_if<EditToml>(&operation));

@@ -30,9 +30,9 @@ class ListManager final : public Manager {
         EditRequirement{file, declared->line, declared->text, declared->text, exclusion.elsewhere}, added};
   }
 
-  Operations let_in(const Project& project, const std::string& name,
-                    const DeclaredRequirement* stub) const override {
-    return {EditRequirement{project.manifest_file.value_or(""), stub != nullptr ? stub->line : 0, name}};
+  Operations let_in(const Project& project, const Exclusion& exclusion) const override {
+    return {EditRequirement{project.manifest_file.value_or(""),
+                            exclusion.declared != nullptr ? exclusion.declared->line : 0, exclusion.name}};
   }
 
  private:

@@ -24,15 +24,14 @@ class UvManager final : public Manager {
         .before = other_items(is_everywhere ? !manifest.excluded.empty() : !manifest.overrides.empty())}};
   }
 
-  Operations let_in(const Project& project, const std::string& name,
-                    const DeclaredRequirement* stub) const override {
-    if (stub != nullptr)
-      return {EditToml{"pyproject.toml", {"tool", "uv", "sources"}, name, EditToml::Action::erase}};
+  Operations let_in(const Project& project, const Exclusion& exclusion) const override {
+    if (exclusion.declared != nullptr)
+      return {EditToml{"pyproject.toml", {"tool", "uv", "sources"}, exclusion.name, EditToml::Action::erase}};
     return {EditToml{"pyproject.toml",
                      {"tool", "uv"},
-                     key(is_in(name, project.manifest.excluded)),
+                     key(is_in(exclusion.name, project.manifest.excluded)),
                      EditToml::Action::remove,
-                     name}};
+                     exclusion.name}};
   }
 
   CommandLine command(const RunManager& operation) const override {

@@ -83,8 +83,7 @@ TEST(LastingFixes, EachManagerKeepsTheAppsRuntimeOutInItsOwnWay) {
       {ProjectManager::uv,
        R"(+override-dependencies = ["onnxruntime; sys_platform != 'linux' or platform_machine != 'x86_64'"])"},
       {ProjectManager::pdm, "@@ [tool.pdm.resolution] @@\n+excludes = [\"onnxruntime\"]"},
-      {ProjectManager::pixi,
-       "@@ [tool.pixi.pypi-options.dependency-overrides] @@\n+onnxruntime = { version = \"*\""},
+      {ProjectManager::pixi, "@@ [tool.pixi.target.linux-64.pypi-dependencies] @@\n+onnxruntime = { path = "},
       {ProjectManager::poetry, "+onnxruntime = { path = \"./onnxruntime-stub/onnxruntime-1.2"}};
   for (const auto& [manager, way] : ways) {
     Machine machine = app_that_needs_openvino();
