@@ -29,6 +29,8 @@ class ProjectChangeFinder {
       return fail("another package requires {}", solution_.overwritten.front()->name);
     for (const std::string& slot : slots()) ORTVET_TRY(record(slot));
     if (changes_.empty()) return changes_;
+    if (project_.lock_file && !traits_.has_commands)
+      return fail("it does not know which command makes {}", *project_.lock_file);
     // An upgrade must not break what the installer does not know.
     for (const Constraint& bound : solution_.bounds) {
       const std::string text = bound.slot + bound.specifier.str();
@@ -94,8 +96,7 @@ class ProjectChangeFinder {
       return {};
     }
     const PackageVersion* release = change != nullptr ? change->package_version : inventory_.installed(slot);
-    if (release == nullptr) return {};
-    if (!inventory_.is_listed(slot)) return {};
+    if (release == nullptr || !inventory_.is_listed(slot)) return {};
     if (slot == kRuntime) return record_runtime(*release, change);
     return record_release(*release, change, declaration_of(release->name), "");
   }
@@ -115,7 +116,7 @@ class ProjectChangeFinder {
       return Version::parse(pinned->version) == release.version;
     if (declared != nullptr && !parsed(declared).specifier.allows(release.version)) return false;
     // The lock's list leaves out what a plain sync does not install.
-    const bool may_be_installed = project_.locked.empty() || (declared != nullptr && !declared->is_default);
+    const bool may_be_installed = !project_.lock_file || (declared != nullptr && !declared->is_default);
     if (!may_be_installed) return false;
     if (change == nullptr || change->is_reinstall()) return true;
     const auto is_bound = [&](const std::string& text) {
@@ -175,7 +176,7 @@ class ProjectChangeFinder {
   }
 
   void add(const RequirementChange& change, const std::string& name) {
-    if (!project_.locked.empty()) add_once(changes_.relocked, name);
+    if (project_.lock_file) add_once(changes_.relocked, name);
     if (change.declared == nullptr || parsed(change.declared).str() != change.text || !change.marker.empty())
       changes_.requirements.push_back(change);
   }
