@@ -25,10 +25,9 @@ from update_wheels import File, files_by_version, read_metadata, wheel_groups
 
 LISTS = tomllib.loads(Path(__file__).with_name("known_apps.toml").read_text(encoding="utf-8"))
 APPS, PURE_SOURCES, COMPILED_SOURCES = LISTS["apps"], LISTS["pure_sources"], LISTS["compiled_sources"]
-RECORDED = sorted({*APPS, *LISTS["dependencies"], *PURE_SOURCES})
+RECORDED = sorted({*APPS, *LISTS["dependencies"], *PURE_SOURCES, *LISTS["wheels_only"]})
 # The metadata of earlier releases is not read, except for each package's last few.
 APPS_SINCE, DEPENDENCIES_SINCE, LAST_FEW = "2021", "2022-07", 3
-MAX_WHEEL_BYTES = 60_000_000
 DEVELOPERS_EXTRA = re.compile(r"(dev|test|doc|lint|quality|benchmark|example|build|ci$|check|typ)(?!x)")
 CACHE = Path(__file__).parents[2] / "build" / "metadata"
 
@@ -45,7 +44,7 @@ HEADER = """\
 # needs         positions in the package's `requirements`
 # wheels        each "I:P" gives positions in `interpreters` and `platforms`, and stands for every pairing
 # sdist         there is a source distribution
-# unread        the requirements were not read: the release is old, is a pre-release, or has no small wheel
+# unread        the requirements were not read: the release is old, is a pre-release, or has no wheel; or the package is very large
 source = "the Python package index"
 date = "{date}"
 """
@@ -62,10 +61,8 @@ def wheels_of(files: list[File]) -> list[File]:
 
 
 def read_requirements(wheels: list[File]) -> list[Requirement] | None:
-    """Reads one wheel's metadata. None if the metadata is invalid, or the wheel is very large."""
+    """Reads one wheel's metadata. None if the metadata is invalid."""
     wheel = min(wheels, key=lambda file: file["size"])
-    if wheel["size"] > MAX_WHEEL_BYTES:
-        return None
     cached = CACHE / wheel["filename"]
     if not cached.exists():
         metadata = email.parser.BytesParser().parsebytes(read_metadata(wheel))
@@ -124,6 +121,8 @@ class Package:
             one for one in final if one in final[-LAST_FEW:] or self.files[one][0]["upload-time"] >= since
         ]
         self.required: dict[Version, list[Requirement]] = {}
+        if name in LISTS["wheels_only"]:
+            return
         for _, group in itertools.groupby(recent, lambda one: one.release[:2] if is_app else ()):
             run = list(group)
             required = read_releases([wheels_of(self.files[one]) for one in run], is_app)

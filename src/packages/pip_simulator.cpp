@@ -1,5 +1,6 @@
 #include "packages/pip_simulator.h"
 
+#include "packages/python_cap.h"
 #include "packages/resolver.h"
 
 namespace ortvet {
@@ -84,8 +85,10 @@ const std::vector<Candidate>& PipSimulator::published(const std::string& name) {
   const bool takes_wheels = !covers_package(command_->no_binary, name) || is_in(name, command_->only_binary);
   const bool takes_source = !covers_package(command_->only_binary, name) || is_in(name, command_->no_binary);
   const auto& all = releases_.emplace_back(knowledge.wheels_of(name).published(name, *tag, python->version));
+  const bool takes_capped = ignores_caps(inventory_.view());
   for (const Published& one : *all) {
-    const bool wheel = takes_wheels && one.has_wheel;
+    const bool wheel =
+        takes_wheels && (one.has_wheel || (takes_capped && is_ruled_out_by_cap(inventory_, *one.release)));
     if (wheel || (takes_source && one.release->sdist && one.accepts_python))
       entry->second.push_back({&one.version, one.release, !wheel && !pure, !wheel && pure});
   }

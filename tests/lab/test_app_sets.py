@@ -49,6 +49,14 @@ def uv_resolves(requirements, platform, python):
     return dict(line.split("==") for line in done.stdout.split())
 
 
+def pip_refuses_python(requirements, python):
+    """pip keeps to the upper bound of a release's Requires-Python, and uv does not."""
+    command = [sys.executable, "-m", "pip", "install", "--dry-run", "--no-deps", "--only-binary", ":all:"]
+    command += ["--target", "unused", "--python-version", python, *requirements]
+    done = subprocess.run(command, capture_output=True, text=True, env=INSTALLING)
+    return done.returncode != 0 and "different python" in done.stderr.lower()
+
+
 def outcome_of(versions):
     if versions is None:
         return "no solution"
@@ -87,6 +95,9 @@ def test_verdicts_and_fixes_agree_with_uv(platform, ortvet):
         truth = outcome_of(uv_resolves(requirements, platform, python))
         report = check(ortvet, ["--only-binary :all:", *requirements], platform, python)
         ours = predicted(report)
+        if (truth, ours) == ("installs", "no solution") and pip_refuses_python(requirements, python):
+            tally["only pip refuses"] += 1
+            continue
         tally[truth if ours == truth else "unknown" if ours == "unknown" else "wrong"] += 1
         if ours not in (truth, "unknown"):
             wrong.append((requirements, python, f"uv: {truth}", f"ortvet: {ours}"))

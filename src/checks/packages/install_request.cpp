@@ -229,6 +229,15 @@ bool is_runtime_judged(const CheckContext& context) {
          });
 }
 
+/// Most apps bring the plain onnxruntime, which would overwrite any other distribution.
+bool may_bring_second_runtime(const CheckContext& context, const InstallVerdict& verdict) {
+  const AppPackage* package =
+      verdict.unexamined ? context.knowledge.app_package(text_after(verdict.requirement, "", "[<>=!~"))
+                         : nullptr;
+  const PackageVersion* runtime = PackageSet(context).at(kRuntime);
+  return package != nullptr && package->app && runtime != nullptr && runtime->name != "onnxruntime";
+}
+
 /// Empty if every package was looked into.
 Strings why_a_runtime_may_be_hidden(const InstallPrediction& prediction) {
   Strings names;
@@ -291,6 +300,9 @@ void check_install_is_known(const CheckContext& context, Issues& found) {
   for (const InstallVerdict& verdict : prediction.verdicts) {
     if (verdict.state == InstallState::unknown && lines.size() < kLinesShown)
       lines.push_back(verdict.requirement + ": " + verdict.reason.value_or(""));
+    if (lines.size() < kLinesShown && may_bring_second_runtime(context, verdict))
+      lines.push_back(
+          fmt::format("{} may bring a second runtime: {}", verdict.requirement, verdict.reason.value_or("")));
   }
   const auto is_judged = [](const InstallVerdict& verdict) {
     return verdict.state != InstallState::not_judged;

@@ -1,5 +1,7 @@
 #include "checks/packages/missing_wheel.h"
 
+#include "packages/python_cap.h"
+
 namespace ortvet {
 namespace {
 
@@ -23,6 +25,17 @@ Strings versions_with_wheels(const Inventory& inventory, const std::string& name
       versions.push_back(one.release->version);
   }
   return versions;
+}
+
+/// The newest one, or null.
+const Release* capped_release(const Inventory& inventory, const Requirement& requirement) {
+  const Release* found = nullptr;
+  for (const Release& release : inventory.view().knowledge.wheels_of(requirement.name).of(requirement.name)) {
+    if (requirement.specifier.allows(version_or_zero(release.version)) &&
+        is_ruled_out_by_cap(inventory, release))
+      found = &release;
+  }
+  return found;
 }
 
 }  // namespace
@@ -65,6 +78,9 @@ std::string why_no_wheel(const Inventory& inventory, const Requirement& requirem
                                 ? "; the training packages ended at " + releases.back().version
                                 : "";
   if (!have_a_common_release({{requirement}}, view.knowledge)) return "there is no such release" + ended;
+  if (const Release* capped = capped_release(inventory, requirement))
+    return fmt::format("{} requires Python {}; pip keeps to that upper bound, but uv ignores it",
+                       capped->version, capped->python);
   const Strings pythons = wheels.pythons_with_wheels(requirement.name, tag.platform, requirement.specifier);
   const Strings others = versions_with_wheels(inventory, requirement.name);
   const std::string here = others.empty() ? ""

@@ -48,6 +48,15 @@ TEST(Apps, AnInstalledAppStillNeedsWhatItsExtraAdds) {
   EXPECT_THAT(machine.ids(), Contains("ort.conflicting-packages"));
 }
 
+TEST(Apps, OnlyUvIgnoresAnUpperBoundOnPython) {
+  Machine machine = installing("rapidocr-onnxruntime==1.4.4");
+  machine.use_python(13);
+  EXPECT_THAT(machine.ids(), ElementsAre("install.no-wheel"));
+  machine.python().manager = "uv";
+  machine.uninstall("pip");
+  EXPECT_THAT(machine.ids(), IsEmpty());
+}
+
 TEST(Apps, ATableWithAWrongPositionIsRefused) {
   const auto loaded = Knowledge::load({{"apps.toml", R"(source = "a test"
 date = "2026-01-01"
