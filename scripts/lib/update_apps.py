@@ -44,7 +44,7 @@ HEADER = """\
 # needs         positions in the package's `requirements`
 # wheels        each "I:P" gives positions in `interpreters` and `platforms`, and stands for every pairing
 # sdist         there is a source distribution
-# unread        the requirements were not read: the release is old, is a pre-release, or has no wheel; or the package is very large
+# unread        the requirements were not read: the release is old, a pre-release, very large or has no wheel
 source = "the Python package index"
 date = "{date}"
 """

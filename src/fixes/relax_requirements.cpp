@@ -250,7 +250,8 @@ void add_working_sets(const CheckContext& context, Issues& issues) {
     issue.remedies.insert(issue.remedies.begin(), sets.begin(), sets.end());
     if (swap && is_in(issue.finding.id, {"ort.conflicting-packages"_id, "ep.not-in-build"_id})) {
       issue.remedies.insert(issue.remedies.begin(), *swap);
-    } else if (sets.size() == 1 && sets.front().in_other_python && issue.last_resort.empty()) {
+    } else if (sets.size() == 1 && sets.front().in_other_python && issue.last_resort.empty() &&
+               issue.remedies.size() == 1) {
       issue.last_resort =
           "No set of wheels for this Python meets all the requirements; try two environments.";
     }

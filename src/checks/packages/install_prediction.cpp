@@ -256,11 +256,15 @@ class InstallPredictor {
       if (requested.lacking.empty()) add(requested);
     }
     std::ranges::for_each(built_from_source_, add);
+    const bool has_apps = std::ranges::any_of(requested_, &RequestedPackage::is_in_apps_table);
     std::set<std::string> judged;
     for (const Requirement& requirement : requirements) judged.insert(requirement.name);
     for (const RequestedPackage& requested : unlisted_) {
       if (judged.contains(requested.requirement.name)) continue;
       add(requested);
+      // A fix must not choose an app that this bound rules out.
+      if (has_apps && requested.slot.empty() && !requested.requirement.specifier.empty())
+        prediction_.constraints.push_back({requested.requirement.name, requested.requirement.specifier});
       simulator_.stop_following(requested.requirement.name);
       from_elsewhere_.insert(requested.requirement.name);
     }
@@ -308,7 +312,7 @@ class InstallPredictor {
     Strings others;
     for (const RequestedPackage& requested : requested_) {
       if (is_in(requested.requirement.name, resolution.blamed) && requested.requirement.name != name &&
-          requested.is_in_apps_table)
+          requested.is_in_apps_table && !requested.requirement.specifier.pin())
         add_once(others, requested.label());
     }
     if (!others.empty())

@@ -229,21 +229,28 @@ bool is_runtime_judged(const CheckContext& context) {
          });
 }
 
-/// Most apps bring the plain onnxruntime, which would overwrite any other distribution.
-bool may_bring_second_runtime(const CheckContext& context, const InstallVerdict& verdict) {
+bool is_unexamined_app(const CheckContext& context, const InstallVerdict& verdict) {
   const AppPackage* package =
       verdict.unexamined ? context.knowledge.app_package(text_after(verdict.requirement, "", "[<>=!~"))
                          : nullptr;
-  const PackageVersion* runtime = PackageSet(context).at(kRuntime);
-  return package != nullptr && package->app && runtime != nullptr && runtime->name != "onnxruntime";
+  return package != nullptr && package->app;
+}
+
+/// Most apps bring the plain onnxruntime, which would overwrite any other distribution.
+bool may_bring_second_runtime(const CheckContext& context, const InstallVerdict& verdict) {
+  const PackageVersion* runtime =
+      is_unexamined_app(context, verdict) ? PackageSet(context).at(kRuntime) : nullptr;
+  return runtime != nullptr && runtime->name != "onnxruntime";
 }
 
 /// Empty if every package was looked into.
-Strings why_a_runtime_may_be_hidden(const InstallPrediction& prediction) {
+Strings why_a_runtime_may_be_hidden(const CheckContext& context) {
   Strings names;
   Strings lines;
-  for (const InstallVerdict& verdict : prediction.verdicts) {
+  for (const InstallVerdict& verdict : context.prediction().verdicts) {
     if (verdict.unexamined) names.push_back(verdict.requirement);
+    if (lines.size() < kLinesShown && is_unexamined_app(context, verdict))
+      lines.push_back(verdict.requirement + ": " + verdict.reason.value_or(""));
     const bool went_back = verdict.state == InstallState::wheel && verdict.reason && !verdict.unexamined;
     if (went_back && lines.size() < kLinesShown)
       lines.push_back(fmt::format("{} would be {}: {}", verdict.requirement, verdict.version.value_or(""),
@@ -285,6 +292,13 @@ void check_wheels(const CheckContext& context, Issues& found) {
                                .evidence = evidence},
                    .required = true,
                    .needs_working_set = true});
+  // The working sets relax only the requirements on known packages.
+  for (const Subject& subject : prediction.conflicting) {
+    if (context.knowledge.wheels_of(subject.name).of(subject.name).empty() &&
+        is_in(subject.name, prediction.blamed))
+      found.back().remedies.push_back(
+          {.text = fmt::format("Change or remove your bound on {}.", subject.name)});
+  }
 }
 
 void check_install_is_known(const CheckContext& context, Issues& found) {
@@ -304,8 +318,8 @@ void check_install_is_known(const CheckContext& context, Issues& found) {
       lines.push_back(
           fmt::format("{} may bring a second runtime: {}", verdict.requirement, verdict.reason.value_or("")));
   }
-  const auto is_judged = [](const InstallVerdict& verdict) {
-    return verdict.state != InstallState::not_judged;
+  const auto is_judged = [&](const InstallVerdict& verdict) {
+    return verdict.state != InstallState::not_judged || is_unexamined_app(context, verdict);
   };
   if (prediction.gave_up) lines.emplace_back("there are too many combinations to try; pin a few versions");
   const bool none_judged = std::ranges::none_of(prediction.verdicts, is_judged);
@@ -316,7 +330,7 @@ void check_install_is_known(const CheckContext& context, Issues& found) {
         "ortvet knows ONNX, ONNX Runtime and its plugins, NumPy, torch, and well-known apps that use them"};
   } else if (lines.empty() && !is_runtime_judged(context)) {
     title = "ortvet cannot tell whether these packages bring an ONNX Runtime";
-    lines = why_a_runtime_may_be_hidden(prediction);
+    lines = why_a_runtime_may_be_hidden(context);
   }
   if (lines.empty()) return;
   found.push_back(

@@ -1,8 +1,21 @@
 #include "checks/packages/request_needs.h"
 
 #include "checks/goal_needs.h"
+#include "packages/app_solver.h"
 
 namespace ortvet {
+namespace {
+
+/// Whether a release of the app that the user's bound rules out can be installed, and still has a runtime.
+bool has_other_release(const Inventory& inventory, Requirement app) {
+  if (std::exchange(app.specifier, {}).empty()) return false;
+  const InstallCommand command = wheels_only_command(inventory.view());
+  PipSimulator simulator(inventory);
+  simulator.begin(command, {});
+  return !runtimes_in(simulator.resolve({app}), inventory.view().knowledge).empty();
+}
+
+}  // namespace
 
 bool has_installable_wheel(const Inventory& inventory, const RequestedPackage& requested) {
   const auto is_offered = [&](const std::string& name, const std::string& slot) {
@@ -16,7 +29,8 @@ bool has_installable_wheel(const Inventory& inventory, const RequestedPackage& r
   return requested.state == InstallState::installed ||
          (is_offered(requested.requirement.name, requested.slot) &&
           (requested.lacking.empty() || requested.lacking == requested.requirement.name ||
-           is_offered(requested.lacking, inventory.slot_of(requested.lacking))));
+           is_offered(requested.lacking, inventory.slot_of(requested.lacking)) ||
+           (requested.is_in_apps_table && has_other_release(inventory, requested.requirement))));
 }
 
 Needs needs_of_request(const std::vector<RequestedPackage>& requested, const InstallPrediction& prediction,
