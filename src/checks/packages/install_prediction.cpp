@@ -306,7 +306,8 @@ class InstallPredictor {
     prediction_.conflicting.push_back(Subject::package(name));
     std::ranges::copy(describe_unmet(resolution, labels), std::back_inserter(prediction_.conflict));
     std::ranges::copy(resolution.blamed, std::back_inserter(prediction_.blamed));
-    if (simulator_.follows(name) && have_a_common_release(resolution.unmet, knowledge_))
+    const bool is_constrained = find_by(constraints_, &Requirement::name, name) != nullptr;
+    if (!is_constrained && simulator_.follows(name) && have_a_common_release(resolution.unmet, knowledge_))
       prediction_.conflict.push_back(
           fmt::format("no such release of {} can be installed for {}", name, python_and_platform(context_)));
     Strings others;
