@@ -38,6 +38,7 @@ void scrub_goal(Goal& goal, Scrubber& scrubber) {
   for (InstallCommand& command :
        goal.install ? std::span(goal.install->commands) : std::span<InstallCommand>()) {
     scrub(command.python);
+    scrub(command.manifest_file = base_name(command.manifest_file));
     for (RequirementLine& entry : command.lines) {
       scrub(entry.origin = base_name(entry.origin));
       if (entry.kind > RequirementLine::Kind::wheel_file) scrub(entry.text);

@@ -23,8 +23,8 @@ Result<GoalOptions> with_profile(GoalOptions typed, const std::string& name, con
                                : hint);
   }
   const GoalOptions& profile = found->second;
-  for (const auto list :
-       {&GoalOptions::require, &GoalOptions::ignore, &GoalOptions::install, &GoalOptions::requirements})
+  for (const auto list : {&GoalOptions::require, &GoalOptions::ignore, &GoalOptions::install,
+                          &GoalOptions::requirements, &GoalOptions::extras, &GoalOptions::groups})
     (typed.*list).insert((typed.*list).begin(), (profile.*list).begin(), (profile.*list).end());
   if (typed.source.empty() && typed.ort_version.empty()) {
     typed.source = profile.source;
@@ -40,7 +40,7 @@ Result<GoalOptions> with_profile(GoalOptions typed, const std::string& name, con
 }
 
 Result<Goal> read_goal_parts(const GoalOptions& words, const Knowledge& knowledge, const Host* host,
-                             TypedFiles typed_files) {
+                             TypedFiles typed_files, const SentFile* sent) {
   if (words.build.empty() && !(words.source.empty() && words.ort_version.empty()))
     return host != nullptr ? fail("--source and --ort-version need --build")
                            : fail("'ort-version' needs 'build'");
@@ -50,7 +50,8 @@ Result<Goal> read_goal_parts(const GoalOptions& words, const Knowledge& knowledg
     ORTVET_TRY(model);
     goal.model = *std::move(model);
   }
-  auto install = load_install_request(words.install, words.requirements, typed_files);
+  auto install = load_install_request({words.install, words.requirements, sent, {words.extras, words.groups}},
+                                      typed_files);
   ORTVET_TRY(install);
   goal.install = *std::move(install);
   if (!words.build.empty()) {

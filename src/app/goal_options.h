@@ -16,6 +16,9 @@ struct GoalOptions {
   Strings ignore;
   bool strict = false;
   Strings install;
+  /// What to take from a manifest or a lock, besides its defaults.
+  Strings extras;
+  Strings groups;
   std::string build;
   std::string ort_version;
   std::optional<std::string> environment;
@@ -27,7 +30,7 @@ struct GoalOptions {
   Strings requirements;
   std::string source;
   ORTVET_FIELDS(require, ignore, strict, install, build, ort_version, environment, model, requirements,
-                source, target_gpu, target_driver)
+                source, target_gpu, target_driver, extras, groups)
 };
 
 using Profiles = std::map<std::string, GoalOptions>;
@@ -40,6 +43,6 @@ Result<GoalOptions> with_profile(GoalOptions typed, const std::string& name, con
 /// Reads the model, the install and the build, which are the same for every machine. If `host` is null, the
 /// build options open no file and read no variable.
 Result<Goal> read_goal_parts(const GoalOptions& words, const Knowledge& knowledge, const Host* host,
-                             TypedFiles typed_files = TypedFiles::refused);
+                             TypedFiles typed_files = TypedFiles::refused, const SentFile* sent = nullptr);
 
 }  // namespace ortvet

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/result.h"
+#include "formats/project/project_file.h"
 #include "ortvet/install.h"
 
 namespace ortvet {
@@ -9,8 +10,25 @@ namespace ortvet {
 /// Whether the typed text may name a file with `-r` or `-c`. Text from a request never may.
 enum class TypedFiles : unsigned char { refused, read };
 
-/// Empty if `typed` and `files` are both empty. In `files`, "-" is standard input.
-Result<std::optional<InstallRequest>> load_install_request(const Strings& typed, const Strings& files,
+/// A dependency file that came as the body of a request. No path that it holds is opened.
+struct SentFile {
+  std::string name;
+  std::string bytes;
+};
+
+struct InstallSources {
+  Strings typed;
+  /// Requirements files, manifests or one lock. "-" is standard input.
+  Strings files;
+  const SentFile* sent = nullptr;
+  Selection selection;
+};
+
+/// Empty if there are no sources.
+Result<std::optional<InstallRequest>> load_install_request(const InstallSources& sources,
                                                            TypedFiles typed_files);
+
+/// The path of a project's lock, or else of its manifest or its requirements.txt.
+Result<std::string> dependency_file_in(const std::string& directory);
 
 }  // namespace ortvet

@@ -1,11 +1,14 @@
 #include "checks/check_context.h"
 
 #include "checks/build/review.h"
-#include "checks/packages/install_prediction.h"
+#include "checks/packages/pinned_set.h"
 
 namespace ortvet {
 
 CheckContext::CheckContext(const EnvironmentView& view) : EnvironmentView(view) {}
+
+CheckContext::CheckContext(const EnvironmentView& view, std::shared_ptr<const InstallPrediction> prediction)
+    : EnvironmentView(view), prediction_(std::move(prediction)) {}
 
 const Environment& CheckContext::no_environment() {
   static const Environment kNone;
@@ -24,6 +27,8 @@ const Inventory& CheckContext::inventory() const {
 }
 
 const InstallPrediction& CheckContext::prediction() const {
+  if (const Lock* lock = lock_of(goal); prediction_ == nullptr && lock != nullptr && wheel_tag())
+    prediction_ = std::make_shared<InstallPrediction>(predict_lock(inventory(), *lock));
   if (prediction_ == nullptr)
     prediction_ = std::make_shared<InstallPrediction>(
         goal.install && wheel_tag() ? predict_install(inventory(), *goal.install) : InstallPrediction{});

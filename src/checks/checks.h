@@ -38,6 +38,8 @@ Check check_planned_runtimes;
 Check check_uninstalled_runtime;
 Check check_path_lengths;
 Check check_install_is_known;
+Check check_manifests;
+Check check_lock_installs;
 
 // About a set of packages that has not been run, by the tables alone.
 Check check_bounds;

@@ -2,6 +2,7 @@
 
 #include "checks/checks.h"
 #include "checks/packages/package_set.h"
+#include "checks/packages/pinned_set.h"
 
 namespace ortvet {
 namespace {
@@ -11,6 +12,11 @@ bool on_environment(const CheckContext& context) { return !context.is_machine() 
 bool on_unknown_kind(const CheckContext& context) { return !context.is_known_kind(); }
 bool on_install(const CheckContext& context) { return on_environment(context) && context.goal.install; }
 bool on_predicted_install(const CheckContext& context) { return on_install(context) && context.wheel_tag(); }
+bool on_lock(const CheckContext& context) { return on_install(context) && lock_of(context.goal) != nullptr; }
+bool on_requirements(const CheckContext& context) { return on_install(context) && !on_lock(context); }
+bool on_predicted_requirements(const CheckContext& context) {
+  return on_requirements(context) && context.wheel_tag();
+}
 bool on_build(const CheckContext& context) { return on_environment(context) && context.goal.build; }
 
 /// The checks on packages that the goal would replace are skipped.
@@ -77,8 +83,10 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_kept_runtime, check_dlpack},
     {on_kept_onnx, check_onnx},
     {on_kept_runtime, check_telemetry},
-    {on_predicted_install, check_wheels},
-    {on_predicted_install, check_planned_runtimes},
+    {on_predicted_install, check_manifests},
+    {on_lock, check_lock_installs},
+    {on_predicted_requirements, check_wheels},
+    {on_predicted_requirements, check_planned_runtimes},
     {on_predicted_install, check_uninstalled_runtime},
     {on_packages_not_run, check_bounds},
     {on_packages_not_run, check_cpu_baseline},
@@ -87,7 +95,7 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_packages_not_run, check_runtime_meets_goal},
     {on_predicted_install, check_path_lengths},
     {on_required_device, check_required_devices},
-    {on_install, check_install_is_known},
+    {on_requirements, check_install_is_known},
     {on_build, check_build},
     {on_next_sync, check_lock},
 });

@@ -56,8 +56,13 @@ void add_text(CLI::App& command, const std::string& flag, std::string& value, co
 }
 
 void add_target_platform(CLI::App& command, Arguments& arguments) {
-  add_text(command, "--platform", arguments.where.platform, "TAG",
-           "Check for another platform, as in pip: win_arm64");
+  // As with `docker buildx build`, commas also separate platforms.
+  command
+      .add_option_function<Strings>(
+          "--platform", [&arguments](const Strings& names) { arguments.where.platform = join(names, ","); },
+          "Check for another platform, as in pip or Docker: win_arm64, linux/arm64; repeatable")
+      ->option_text("TAG")
+      ->allow_extra_args(false);
   add_text(command, "--python-version", arguments.where.python_version, "X.Y",
            "The Python version of that platform");
 }
@@ -82,8 +87,13 @@ void add_goal(CLI::App& command, Arguments& arguments) {
   add_text(command, "--model", arguments.goal.model, "FILE", "This model must load; it is read, never run");
   add_list(command, "--install", arguments.goal.install, "SPEC",
            "Must install from wheels and work with the installed packages; repeatable");
-  add_list(command, "-r,--requirement", arguments.goal.requirements, "FILE",
-           "Like --install, for a requirements file; repeatable");
+  add_list(
+      command, "-r,--requirement", arguments.goal.requirements, "FILE",
+      "Like --install, for a requirements file, a manifest such as pyproject.toml, or a lock; repeatable");
+  add_list(command, "--extra", arguments.goal.extras, "NAME",
+           "Also install this extra of the manifest or lock; repeatable");
+  add_list(command, "--group", arguments.goal.groups, "NAME",
+           "Also install this dependency group, or this pixi environment; repeatable");
   add_text(command, "--build", arguments.goal.build, "FLAGS",
            "This build.sh or build.bat call must be able to succeed");
   add_text(command, "--source", arguments.goal.source, "DIR", "The checkout that --build is for");
@@ -102,6 +112,8 @@ void add_goal(CLI::App& command, Arguments& arguments) {
 
 void add_question(CLI::App& command, Arguments& arguments) {
   add_goal(command, arguments);
+  command.add_flag("--resolve", arguments.resolve,
+                   "Ask uv or pip for the whole set of packages; uses the network");
   add_format(command, arguments);
   add_verbose(command, arguments);
   add_where(command, arguments);
@@ -241,6 +253,8 @@ constexpr std::array kSubcommands{
                "  ortvet check --python .venv --require cuda,avx2\n"
                "  ortvet check --library /usr/local/lib/libonnxruntime.so --model model.onnx\n"
                "  ortvet check -r requirements.txt --platform win_arm64 --python-version 3.12\n"
+               "  ortvet check -r uv.lock --platform linux/amd64 --platform linux/arm64\n"
+               "  ortvet check --install fastembed --resolve\n"
                "  ortvet check --build=\"--config Release --build_wheel --use_cuda\" --source ~/onnxruntime\n"
                "  ortvet check --format markdown --anonymous    for a bug report\n"
                "  ortvet check --all --format json\n\n"
@@ -402,10 +416,13 @@ Result<CommandLine> parse_command_line(Strings words) {
   const TargetOptions& where = line.arguments.where;
   if (!where.snapshot.empty() && (where.all || where.names_any()))
     return fail("--snapshot replaces this machine, so it cannot be used with --python, --library or --all");
-  if (where.names_target_platform() && (where.all || where.names_any() || !where.snapshot.empty()))
+  const bool names_environment = !where.pythons.empty() || !where.libraries.empty();
+  if (where.names_target_platform() && (where.all || names_environment || !where.snapshot.empty()))
     return fail(
         "--platform and --python-version describe another machine, so they cannot be used with --python, "
         "--library, --all or --snapshot");
+  if (name != "check" && split(where.platform, ",").size() > 1)
+    return fail("only `ortvet check` takes several platforms");
   line.arguments.settings.for_hub = is_in(name, {"hub", "migrate", "backup"});
   line.run = std::ranges::find(kSubcommands, name, &Subcommand::name)->run;
   return line;

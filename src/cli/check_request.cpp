@@ -4,12 +4,34 @@
 #include "app/build.h"
 #include "app/goal_devices.h"
 #include "app/inputs.h"
+#include "app/project_python.h"
+#include "app/resolve.h"
 #include "cli/progress.h"
 #include "diagnose/diagnose.h"
+#include "diagnose/several_platforms.h"
 #include "diagnose/target_platform.h"
 #include "platform/files.h"
 
 namespace ortvet {
+namespace {
+
+constexpr std::size_t kMaxPlatforms = 32;
+
+/// With a target platform, `--resolve`, an extra or a group, `--project` stands for the project's own file.
+Result<> add_project_file(const Arguments& arguments, GoalOptions& words) {
+  const Strings& projects = arguments.where.projects;
+  const bool asks_about_files = arguments.where.names_target_platform() || arguments.resolve ||
+                                !words.extras.empty() || !words.groups.empty();
+  if (projects.empty() || !asks_about_files || !words.requirements.empty()) return {};
+  if (!words.install.empty() && !arguments.where.names_target_platform()) return {};
+  if (projects.size() > 1) return fail("the files of one project can be judged at a time");
+  const auto path = dependency_file_in(projects.front());
+  ORTVET_TRY(path);
+  words.requirements = {*path};
+  return {};
+}
+
+}  // namespace
 
 Result<CheckRequest> CheckRequest::read(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
@@ -19,6 +41,9 @@ Result<CheckRequest> CheckRequest::read(const Invocation& invocation) {
   ORTVET_TRY(words);
   if (arguments.no_run && !words->build.empty())
     return fail("--build needs the versions that the compilers print, so it does not go with --no-run");
+  if (arguments.no_run && arguments.resolve)
+    return fail("--resolve runs an installer, so it does not go with --no-run");
+  ORTVET_TRY(add_project_file(arguments, *words));
   Strings inputs = arguments.compared;
   inputs.insert(inputs.end(), words->requirements.begin(), words->requirements.end());
   inputs.insert(inputs.end(), {words->model, arguments.where.snapshot});
@@ -43,6 +68,7 @@ Result<Snapshot> CheckRequest::scan(bool with_kernels) const {
   Host host = goal_.build ? host_of_build(*goal_.build, invocation_->host) : invocation_->host;
   TargetOptions where = invocation_->arguments.where;
   where.all = where.all || words_.environment;
+  if (where.names_target_platform()) where.projects.clear();
   const bool needs_python = goal_.is_install_or_build() || where.names_target_platform();
   const Fallback fallback = is_for_log_    ? Fallback::shell_and_project
                             : needs_python ? Fallback::existing_python
@@ -65,37 +91,77 @@ Result<Snapshot> CheckRequest::scan(bool with_kernels) const {
       .snapshot;
 }
 
-Result<Snapshot> CheckRequest::take_snapshot(bool with_kernels) const {
+Result<std::vector<Snapshot>> CheckRequest::take_snapshots(bool with_kernels) const {
   const TargetOptions& where = invocation_->arguments.where;
-  if (!where.snapshot.empty()) return load_snapshot(where.snapshot);
-  if (!where.names_target_platform()) return scan(with_kernels);
-  if (!where.platform.empty() && !where.python_version.empty())
-    return target_platform_snapshot(where.platform, where.python_version, timestamp_now());
+  std::vector<Snapshot> snapshots;
+  if (!where.names_target_platform()) {
+    auto snapshot = where.snapshot.empty() ? scan(with_kernels) : load_snapshot(where.snapshot);
+    ORTVET_TRY(snapshot);
+    snapshots.push_back(*std::move(snapshot));
+    return snapshots;
+  }
+  Strings platforms = split(where.platform, ",");
+  std::ranges::transform(platforms, platforms.begin(), platform_tag_of);
+  remove_repeats(platforms);
+  if (platforms.size() > kMaxPlatforms) return fail("there are more than {} platforms", kMaxPlatforms);
   // As in pip, a missing value is taken from this Python.
-  const auto own = scan(false);
-  ORTVET_TRY(own);
-  const Environment* chosen = find_by(own->facts.environments, &Environment::chosen, true);
-  if (chosen == nullptr || !chosen->python)
-    return fail(
-        "give both --platform and --python-version, as there is no Python here to take the other from");
-  return target_platform_snapshot(
-      where.platform.empty() ? WheelTag::parse(chosen->python->wheel_tag).value_or(WheelTag{}).platform
-                             : where.platform,
-      where.python_version.empty() ? chosen->python->version : where.python_version, timestamp_now());
+  Interpreter own;
+  if (platforms.empty() || where.python_version.empty()) {
+    const auto machine = scan(false);
+    ORTVET_TRY(machine);
+    if (const Environment* chosen = find_by(machine->facts.environments, &Environment::chosen, true))
+      own = chosen->python.value_or(Interpreter{});
+  }
+  if (platforms.empty()) platforms.push_back(WheelTag::parse(own.wheel_tag).value_or(WheelTag{}).platform);
+  for (const std::string& platform : platforms) {
+    std::string python = where.python_version;
+    if (python.empty() && goal_.install && !words_.requirements.empty())
+      python =
+          python_for_project(*goal_.install, words_.requirements.back(), platform, own.version).value_or("");
+    if (python.empty()) python = own.version;
+    if (python.empty() || platform.empty())
+      return fail(
+          "give both --platform and --python-version, as there is no Python here to take the other from");
+    auto snapshot = target_platform_snapshot(platform, python, timestamp_now());
+    ORTVET_TRY(snapshot);
+    snapshots.push_back(*std::move(snapshot));
+  }
+  return snapshots;
+}
+
+Result<Snapshot> CheckRequest::take_snapshot(bool with_kernels) const {
+  auto snapshots = take_snapshots(with_kernels);
+  ORTVET_TRY(snapshots);
+  return std::move(snapshots->front());
+}
+
+Result<Report> CheckRequest::report_on(const Snapshot& snapshot) const {
+  const Arguments& arguments = invocation_->arguments;
+  const Knowledge& knowledge = *invocation_->knowledge;
+  auto goal = goal_for(words_, goal_, knowledge, snapshot.facts);
+  ORTVET_TRY(goal);
+  goal->expects_runtime |=
+      !arguments.where.all && find_by(snapshot.facts.environments, &Environment::chosen, true) == nullptr;
+  if (arguments.resolve) {
+    const bool is_this_machine = arguments.where.snapshot.empty() && !arguments.where.names_target_platform();
+    ORTVET_TRY(resolve_install(*goal, snapshot.facts, invocation_->host, is_this_machine));
+  }
+  return arguments.anonymous ? diagnose_anonymously(snapshot, *goal, knowledge)
+                             : diagnose(snapshot, *goal, knowledge);
 }
 
 Result<CheckResult> CheckRequest::answer() const {
-  const Arguments& arguments = invocation_->arguments;
-  const Knowledge& knowledge = *invocation_->knowledge;
-  auto snapshot = take_snapshot(goal_.model.has_value());
-  ORTVET_TRY(snapshot);
-  auto goal = goal_for(words_, goal_, knowledge, snapshot->facts);
-  ORTVET_TRY(goal);
-  goal->expects_runtime |=
-      !arguments.where.all && find_by(snapshot->facts.environments, &Environment::chosen, true) == nullptr;
-  Report report = arguments.anonymous ? diagnose_anonymously(*snapshot, *goal, knowledge)
-                                      : diagnose(*snapshot, *goal, knowledge);
-  return CheckResult{*std::move(snapshot), std::move(report)};
+  auto snapshots = take_snapshots(goal_.model.has_value());
+  ORTVET_TRY(snapshots);
+  std::vector<Report> reports;
+  for (const Snapshot& snapshot : *snapshots) {
+    auto report = report_on(snapshot);
+    ORTVET_TRY(report);
+    reports.push_back(*std::move(report));
+  }
+  return CheckResult{std::move(snapshots->front()), reports.size() == 1
+                                                        ? std::move(reports.front())
+                                                        : merge_platform_reports(std::move(reports))};
 }
 
 int exit_status(Status status) {

@@ -25,6 +25,9 @@ class CheckRequest {
  private:
   explicit CheckRequest(const Invocation& invocation) : invocation_(&invocation) {}
   Result<Snapshot> scan(bool with_kernels) const;
+  /// One for each target platform, or else the one machine's.
+  Result<std::vector<Snapshot>> take_snapshots(bool with_kernels) const;
+  Result<Report> report_on(const Snapshot& snapshot) const;
 
   const Invocation* invocation_;
   /// The options, merged with the profile's options.

@@ -21,6 +21,7 @@ struct Arguments {
   std::string log = "-";
   bool no_probe = false;
   bool no_run = false;
+  bool resolve = false;
   bool apply = false;
   bool edit_project = false;
   bool yes = false;

@@ -1,4 +1,5 @@
 #include "explain/explain.h"
+#include "diagnose/target_platform.h"
 
 #include "cli/check_request.h"
 #include "cli/console.h"
@@ -38,7 +39,9 @@ Result<int> run_explain(const Invocation& invocation) {
   if (arguments.log == "-" && is_terminal(stdin)) print_error("paste the log, then press Ctrl-D");
   auto log = read_log(arguments.log, *invocation.knowledge);
   ORTVET_TRY(log);
-  if (!where.platform.empty()) log->context_values["platform"] = where.platform;
+  if (!where.platform.empty())
+    log->context_values["platform"] =
+        contains(where.platform, "/") ? platform_tag_of(where.platform) : where.platform;
   if (!where.python_version.empty())
     log->context_values["minor"] = text_after(replace_all(where.python_version, "3.", "3"), "3", ".");
 

@@ -3,6 +3,8 @@
 #include <set>
 
 #include "checks/checks.h"
+#include "checks/packages/pinned_set.h"
+#include "diagnose/lock_summary.h"
 
 namespace ortvet {
 namespace {
@@ -67,6 +69,8 @@ std::string what_files_show(const Report& report) {
 }
 
 std::string what_works(const Report& report, const Goal& goal) {
+  if (const Lock* lock = lock_of(goal); lock != nullptr && !goal.build)
+    return what_lock_installs(report, *lock);
   if (goal.is_install_or_build()) return what_will_work(report, goal);
   if (std::ranges::any_of(report.environments, &EnvironmentVerdict::is_files_only))
     return what_files_show(report);

@@ -17,6 +17,11 @@ Result<Version> python_named(std::string text) {
 
 Result<> check_platform(const WheelTag& tag) {
   const auto [family, level] = tag.family_and_level();
+  if (contains(tag.platform, "/"))
+    return fail(
+        "--platform: '{}' is not a Docker platform that ortvet knows, such as linux/amd64, linux/arm64 or "
+        "linux/arm/v7",
+        tag.platform);
   if (family == "linux")
     return fail(
         "--platform: '{0}' does not name the C library; for glibc 2.28 write manylinux_2_28_{1}, and for "
@@ -44,12 +49,37 @@ Result<> check_platform(const WheelTag& tag) {
 
 }  // namespace
 
+std::string platform_tag_of(const std::string& name) {
+  // An image's name does not say which C library it has. This is the glibc of Debian 12, on which the
+  // official images of Python are built.
+  const std::string glibc = "manylinux_2_36_";
+  const std::map<std::string, std::string> docker{{"linux/amd64", glibc + "x86_64"},
+                                                  {"linux/x86_64", glibc + "x86_64"},
+                                                  {"linux/386", glibc + "i686"},
+                                                  {"linux/arm64", glibc + "aarch64"},
+                                                  {"linux/arm64/v8", glibc + "aarch64"},
+                                                  {"linux/aarch64", glibc + "aarch64"},
+                                                  {"linux/arm", glibc + "armv7l"},
+                                                  {"linux/arm/v7", glibc + "armv7l"},
+                                                  {"linux/arm/v6", glibc + "armv6l"},
+                                                  {"linux/ppc64le", glibc + "ppc64le"},
+                                                  {"linux/s390x", glibc + "s390x"},
+                                                  {"linux/riscv64", glibc + "riscv64"},
+                                                  {"windows/amd64", "win_amd64"},
+                                                  {"windows/arm64", "win_arm64"},
+                                                  {"windows/386", "win32"},
+                                                  {"darwin/amd64", "macosx_14_0_x86_64"},
+                                                  {"darwin/arm64", "macosx_14_0_arm64"}};
+  const auto found = docker.find(lower(name));
+  return found != docker.end() ? found->second : replace_all(replace_all(lower(name), "-", "_"), ".", "_");
+}
+
 Result<Snapshot> target_platform_snapshot(const std::string& platform, const std::string& python_version,
                                           const std::string& now) {
   const auto version = python_named(python_version);
   ORTVET_TRY(version);
   const WheelTag tag = WheelTag::of_cpython(version->series() + (python_version.ends_with('t') ? "t" : ""),
-                                            replace_all(replace_all(lower(platform), "-", "_"), ".", "_"));
+                                            platform_tag_of(platform));
   ORTVET_TRY(check_platform(tag));
   const auto [family, level] = tag.family_and_level();
   const bool is_linux = tag.os() == "linux";

@@ -7,6 +7,10 @@
 
 namespace ortvet {
 
+/// The platform tag for Docker's name of a platform, such as linux/arm64. Any other text is returned in the
+/// spelling of a tag.
+std::string platform_tag_of(const std::string& name);
+
 /// The machine has one Python, with only pip installed. The platform and the version are spelled as for pip.
 Result<Snapshot> target_platform_snapshot(const std::string& platform, const std::string& python_version,
                                           const std::string& now);

@@ -1,7 +1,9 @@
 #include "fixes/planner.h"
 
+#include "checks/packages/pinned_set.h"
 #include "fixes/build_recipe.h"
 #include "fixes/commands.h"
+#include "fixes/lock_advice.h"
 #include "fixes/other_python.h"
 #include "fixes/package_planner.h"
 #include "fixes/projects/project_text.h"
@@ -319,7 +321,11 @@ std::vector<Step> plan_machine(Issues& issues) {
 
 std::vector<Step> plan_fixes(const CheckContext& context, Issues& issues) {
   if (context.is_machine()) return plan_machine(issues);
-  if (context.goal.install) add_request_remedies(context, issues);
+  if (const Lock* lock = lock_of(context.goal)) {
+    advise_on_lock(context, *lock, issues);
+  } else if (context.goal.install) {
+    add_request_remedies(context, issues);
+  }
   Planner planner(context);
   for (Issue& issue : issues) {
     planner.add(issue);

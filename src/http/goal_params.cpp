@@ -1,5 +1,9 @@
 #include "http/goal_params.h"
 
+#include <mutex>
+
+#include "http/sent_file.h"
+
 namespace ortvet {
 namespace {
 
@@ -15,6 +19,8 @@ Result<GoalParams> read_goal_params(const Request& request, Service& service) {
                                           .ignore = request.values("ignore"),
                                           .strict = request.flag("strict"),
                                           .install = request.values("install"),
+                                          .extras = request.values("extra"),
+                                          .groups = request.values("group"),
                                           .build = build.value_or(""),
                                           .ort_version = request.value("ort-version").value_or(""),
                                           .environment = request.value("environment")};
@@ -23,10 +29,18 @@ Result<GoalParams> read_goal_params(const Request& request, Service& service) {
   ORTVET_TRY(words);
   // Only a build that the settings give may be read with this machine's files and variables.
   const bool configured = !build && !words->build.empty() && service.monitor != nullptr;
-  auto parts = read_goal_parts(*words, service.knowledge, configured ? &service.host : nullptr,
-                               request.values("install").empty() ? TypedFiles::read : TypedFiles::refused);
+  const auto sent = receive_sent_file(request);
+  ORTVET_TRY(sent);
+  const SentFile* file = *sent ? &sent->value() : nullptr;
+  // A parsed file can take forty times its size, so one is parsed at a time.
+  static std::mutex parsing;
+  std::unique_lock lock(parsing, std::defer_lock);
+  if (file != nullptr) lock.lock();
+  auto parts =
+      read_goal_parts(*words, service.knowledge, configured ? &service.host : nullptr,
+                      request.values("install").empty() ? TypedFiles::read : TypedFiles::refused, file);
   ORTVET_TRY(parts);
-  if (request.route->body.largest == kMaxBodySize) {
+  if (request.route->body.largest == kMaxBodySize && file == nullptr) {
     auto model = service.uploads.receive(request, service.knowledge);
     ORTVET_TRY(model);
     parts->model = *std::move(model);

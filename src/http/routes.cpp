@@ -63,13 +63,21 @@ Parameters page_parameters() {
           {"cursor", "The `next` of the previous page"}};
 }
 
-/// The route, and the same as a POST whose body is a model.
+/// The route, and the same as a POST whose body is a model or a dependency file.
 Routes also_with_model(const Route& route) {
   Route post = route;
   post.method = "POST";
-  post.summary += ", with a model that must load";
+  post.summary += ", with a model that must load, or a dependency file that must install";
   post.parameters.push_back(
       {"model-name", "What findings and commands call the model; model.onnx by default"});
+  post.parameters.insert(
+      post.parameters.end(),
+      {{"file",
+        "The body is not a model, but a requirements file, a manifest or a lock of this name, such as "
+        "uv.lock; "
+        "at most 8 MiB"},
+       {"extra", "An extra of that manifest or lock to install too", Type::texts},
+       {"group", "A dependency group of that manifest or lock to install too", Type::texts}});
   post.body = {"the model", "application/octet-stream", kMaxBodySize, nullptr, /*max_in_memory=*/0};
   return {route, post};
 }

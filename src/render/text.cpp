@@ -28,6 +28,7 @@ class Writer {
 
   std::string write() {
     write_verdict();
+    write_platforms();
     for (const Finding& finding : report_.findings) {
       if (!is_irrelevant(environment_of(report_, finding.environment))) write_finding(finding);
     }
@@ -50,6 +51,15 @@ class Writer {
   void write_verdict() {
     page_.row(upper(name_of(report_.status)), ink_of(report_.status), kTextIndent, report_.summary,
               Ink::bold);
+  }
+
+  void write_platforms() {
+    for (const EnvironmentVerdict& platform : report_.environments) {
+      if (platform.platform_summary.empty()) continue;
+      if (&platform == &report_.environments.front()) page_.gap();
+      page_.row(name_of(platform.status), ink_of(platform.status), kTextIndent,
+                platform.path + ": " + platform.platform_summary);
+    }
   }
 
   std::string place_of(const std::optional<std::string>& id) const {

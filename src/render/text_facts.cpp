@@ -34,7 +34,12 @@ class FactWriter {
  private:
   void write_installs(const std::vector<InstallVerdict>& verdicts) {
     Strings unjudged;
+    std::size_t routine = 0;
     for (const InstallVerdict& verdict : verdicts) {
+      if (verdict.is_routine && !verbose_) {
+        ++routine;
+        continue;
+      }
       const std::string reason = verdict.reason.value_or("");
       if (verdict.state == InstallState::not_judged) {
         unjudged.push_back(verdict.requirement +
@@ -52,6 +57,7 @@ class FactWriter {
                                                                           : name_of(verdict.state)),
                 bad ? Ink::red : Ink::faint, kFactIndent, listed({what, reason}, ": "));
     }
+    if (routine > 0) fact("wheel", counted(routine, "other package"));
     fact("not judged", listed(unjudged));
   }
 

@@ -67,6 +67,14 @@ struct InstallPrediction {
   Strings blamed;
   std::vector<MissingExtra> missing_extras;
   bool gave_up = false;
+  /// How evidence introduces a package: "uv.lock has" for a lock.
+  std::string installed_by = "pip would install";
+  /// Set for a lock: the packages that arrive, without a stub.
+  std::optional<std::vector<PinnedPackage>> pinned;
+  /// No installed package stays, as after a sync.
+  bool replaces_all = false;
+  /// Why the lock is not for this interpreter. Usually empty.
+  std::string lock_refusal;
 
   const PlannedInstall* planned(const std::string& slot) const {
     return find_by(installs, &PlannedInstall::slot, slot);

@@ -4,6 +4,7 @@ namespace ortvet {
 
 const PackageVersion* PackageSet::at(const std::string& slot) const {
   if (const PlannedInstall* planned = prediction_.planned(slot)) return &planned->package_version;
+  if (prediction_.replaces_all) return nullptr;
   const PackageVersion* installed = context_.inventory().installed(slot);
   return installed != nullptr && is_in(installed->name, prediction_.removed) ? nullptr : installed;
 }
@@ -28,6 +29,7 @@ bool PackageSet::is_untested(const std::string& slot) const {
 }
 
 bool PackageSet::replaces_runtime() const {
+  if (prediction_.replaces_all) return true;
   const Package* installed = context_.runtime_package();
   return (installed != nullptr && is_in(installed->name, prediction_.removed)) || is_planned(kRuntime) ||
          std::ranges::any_of(prediction_.requested, [](const RequestedPackage& requested) {
@@ -45,7 +47,7 @@ bool PackageSet::ships(const Provider& provider) const {
 }
 
 std::string PackageSet::describe(const std::string& slot) const {
-  return (is_planned(slot) ? "pip would install " : "this environment has ") + at(slot)->str();
+  return (is_planned(slot) ? prediction_.installed_by + " " : "this environment has ") + at(slot)->str();
 }
 
 Issue PackageSet::issue(Finding finding, const Strings& slots, std::vector<Remedy> remedies) const {
@@ -54,7 +56,7 @@ Issue PackageSet::issue(Finding finding, const Strings& slots, std::vector<Remed
     made.finding.subjects.push_back(subject(slot));
     made.needs_working_set = made.needs_working_set || is_planned(slot);
   }
-  if (!made.needs_working_set) made.remedies = std::move(remedies);
+  if (!made.needs_working_set || prediction_.pinned) made.remedies = std::move(remedies);
   return made;
 }
 

@@ -26,6 +26,12 @@ void LockedPackage::add_dependencies(const Strings& requirements) {
   }
 }
 
+std::vector<WheelTag> tags_of_locked_wheel(const std::string& file_name) {
+  constexpr std::ptrdiff_t kMaxDots = 20;
+  if (std::ranges::count(file_name, '.') > kMaxDots) return {};
+  return WheelName::parse(file_name).value_or(WheelName{}).tags;
+}
+
 Result<> check_lock(const Lock& lock) {
   if (lock.packages.size() > kMaxLockedPackages)
     return fail("it has more than {} packages", kMaxLockedPackages);

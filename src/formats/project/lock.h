@@ -87,6 +87,9 @@ struct Lock {
   std::optional<ResolverRun> resolver;
 };
 
+/// Empty for a name that is malformed, or has so many parts that their product would be huge.
+std::vector<WheelTag> tags_of_locked_wheel(const std::string& file_name);
+
 /// Fails for a package without a valid name or version, and for a lock that is over a limit.
 Result<> check_lock(const Lock& lock);
 

@@ -184,6 +184,7 @@ Result<Manifest> ManifestBuilder::finish() {
     if (requirement.is_default && !is_in("", found->second))
       requirement.marker = both_markers(join(found->second, " or "), requirement.marker);
   }
+  std::erase_if(manifest_.excluded, [](const std::string& name) { return !is_package_name(name); });
   std::ranges::stable_sort(manifest_.requirements, {}, &DeclaredRequirement::line);
   return std::move(manifest_);
 }

@@ -8,8 +8,6 @@
 namespace ortvet {
 namespace {
 
-/// A wheel's name lists its tags as a product, so a name with very many parts is not expanded.
-constexpr std::ptrdiff_t kMaxDotsInWheelName = 20;
 /// The most names that are kept for a message.
 constexpr std::size_t kMaxNamesKept = 50;
 
@@ -122,9 +120,8 @@ class LockWalk {
   }
 
   bool fits(const std::string& wheel) const {
-    const auto name =
-        std::ranges::count(wheel, '.') > kMaxDotsInWheelName ? std::nullopt : WheelName::parse(wheel);
-    return name && std::ranges::any_of(name->tags, [&](const WheelTag& tag) { return tag_.accepts(tag); });
+    return std::ranges::any_of(tags_of_locked_wheel(wheel),
+                               [&](const WheelTag& tag) { return tag_.accepts(tag); });
   }
 
   PinnedForm form_of(const LockedPackage& package, bool has_wheel) const {

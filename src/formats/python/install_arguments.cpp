@@ -75,6 +75,15 @@ void add_feeds(const std::string& index, InstallCommand& command) {
   }
 }
 
+/// The option as both pip and uv take it in a requirements file.
+std::string source_option_line(const PipOption& option) {
+  if (!option.value) return option.name;
+  const char* name = is_in(option.name, {"-i", "--index-url", "--default-index"}) ? "--index-url="
+                     : is_in(option.name, {"-f", "--find-links"})                 ? "--find-links="
+                                                                                  : "--extra-index-url=";
+  return name + *option.value;
+}
+
 }  // namespace
 
 bool is_location(std::string_view text) {
@@ -99,6 +108,7 @@ Result<> add_requirement(std::string_view text, const ArgumentSource& source, In
   if (source.in_constraints_file)
     entry->kind = entry->kind == RequirementLine::Kind::requirement ? RequirementLine::Kind::constraint
                                                                     : RequirementLine::Kind::other;
+  if (entry->kind == RequirementLine::Kind::wheel_file) command.installer_lines.emplace_back(text);
   return add_line(*std::move(entry), command);
 }
 
@@ -148,6 +158,7 @@ Result<> add_option(const PipOption& option, const ArgumentSource& source, const
     case OptionEffect::other_source:
       command.other_sources = true;
       add_feeds(value, command);
+      command.installer_lines.push_back(source_option_line(option));
       break;
     case OptionEffect::hashes:
       command.hashes = true;

@@ -1,0 +1,28 @@
+#include "http/sent_file.h"
+
+#include "core/paths.h"
+
+namespace ortvet {
+
+Result<std::optional<SentFile>> receive_sent_file(const Request& request) {
+  const auto name = request.value("file");
+  if (!name) return std::optional<SentFile>();
+  if (request.value("model-name"))
+    return fail("the body is either a model or a dependency file, so 'file' does not go with 'model-name'");
+  SentFile file{base_name(printable(trim(*name)))};
+  if (file.name.empty())
+    return fail("'file' is empty; give the name of the file in the body, such as uv.lock");
+  const auto admit = [&](std::int64_t size) {
+    return size > kMaxSentFileSize ? too_large(file.name, kMaxSentFileSize)
+                                   : request.reservation->grow_to(size);
+  };
+  ORTVET_TRY(admit(parse_int(request.header("content-length")).value_or(0)));
+  ORTVET_TRY(request.stream_body([&](std::string_view bytes) {
+    file.bytes += bytes;
+    return admit(std::ssize(file.bytes));
+  }));
+  if (file.bytes.empty()) return fail("the body is empty; send {} as `curl -X POST -T FILE` does", file.name);
+  return std::optional(std::move(file));
+}
+
+}  // namespace ortvet
