@@ -1,4 +1,4 @@
-add_library(fuzzed_parsers STATIC mutation.cpp parsers.cpp seeds.cpp)
+add_library(fuzzed_parsers STATIC mutation.cpp parsers.cpp project_files.cpp seeds.cpp)
 target_link_libraries(fuzzed_parsers PUBLIC ortvet_http GTest::gmock)
 target_compile_options(fuzzed_parsers PRIVATE -O0)
 ortvet_embed(fuzzed_parsers embedded_fixtures "${PROJECT_SOURCE_DIR}/tests/fixtures/released/0.1.0/snapshot.json")

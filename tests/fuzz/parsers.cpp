@@ -24,6 +24,7 @@
 #include "formats/text/encoding.h"
 #include "formats/text/toml.h"
 #include "hub/messages.h"
+#include "project_files.h"
 #include "render/render.h"
 
 namespace ortvet {
@@ -157,6 +158,17 @@ bool check_requirements(std::string_view bytes) {
   return true;
 }
 
+bool check_install_command(const std::optional<InstallCommand>& command, std::string_view bytes) {
+  static const std::vector<Snapshot> kMachines{recorded_machines().front(),
+                                               *target_platform_snapshot("win_amd64", "3.11", kNow)};
+  if (command && goes_on(bytes))
+    check_report(diagnose(one_of(kMachines, bytes), {.install = InstallRequest{{*command}}}, built_in()));
+  return command.has_value();
+}
+
+bool check_manifest(std::string_view bytes) { return check_install_command(fuzzed_manifest(bytes), bytes); }
+bool check_lock_file(std::string_view bytes) { return check_install_command(fuzzed_lock(bytes), bytes); }
+
 /// And the other small formats: tags, package metadata, TOML and queries.
 bool check_versions(std::string_view bytes) {
   std::vector<Version> versions;
@@ -234,7 +246,9 @@ const std::vector<FuzzedParser>& fuzzed_parsers() {
                                                   {"requirements", check_requirements, requirements_seeds},
                                                   {"versions", check_versions, version_seeds},
                                                   {"build", check_build_flags, build_seeds},
-                                                  {"logs", check_log, log_seeds}};
+                                                  {"logs", check_log, log_seeds},
+                                                  {"manifests", check_manifest, manifest_seeds},
+                                                  {"locks", check_lock_file, lock_seeds}};
   return kParsers;
 }
 

@@ -12,19 +12,18 @@ RequirementLine line_of_declared(const DeclaredRequirement& declared, Requiremen
 }
 
 Result<> add_declared(const DeclaredRequirement& declared, const std::string& path, InstallCommand& command) {
-  using Kind = RequirementLine::Kind;
   const std::string name = declared_name(declared);
   command.other_sources = command.other_sources || declared.own_index;
-  const Kind kind = declared.conda                           ? Kind::conda_package
-                    : !declared.direct || declared.own_index ? Kind::requirement
-                    : declared.wheel.empty()                 ? Kind::other
-                                                             : Kind::wheel_file;
+  const auto kind = declared.conda                           ? RequirementLine::Kind::conda_package
+                    : !declared.direct || declared.own_index ? RequirementLine::Kind::requirement
+                    : declared.wheel.empty()                 ? RequirementLine::Kind::other
+                                                             : RequirementLine::Kind::wheel_file;
   // pip keeps conda's release of a package. Its bounds still matter to the packages that pip adds.
   if (declared.conda && declared.text != name && !name.starts_with("onnxruntime")) {
-    ORTVET_TRY(add_line(line_of_declared(declared, Kind::constraint, path), command));
+    ORTVET_TRY(add_line(line_of_declared(declared, RequirementLine::Kind::constraint, path), command));
   }
   // A dependency on such a package takes nothing from the index.
-  if (kind != Kind::requirement && declared.marker.empty() &&
+  if (kind != RequirementLine::Kind::requirement && declared.marker.empty() &&
       (!declared.conda || name.starts_with("onnxruntime")))
     command.excluded.push_back(name);
   return add_line(line_of_declared(declared, kind, path), command);
@@ -34,7 +33,6 @@ Result<> add_declared(const DeclaredRequirement& declared, const std::string& pa
 
 Result<> add_manifest(const Manifest& manifest, const std::string& path, const IncludeFile& include,
                       InstallCommand& command) {
-  using Kind = RequirementLine::Kind;
   command.manifest_file = path;
   command.requires_python = manifest.requires_python;
   command.other_sources = command.other_sources || manifest.other_sources;
@@ -47,12 +45,12 @@ Result<> add_manifest(const Manifest& manifest, const std::string& path, const I
     }
   }
   for (const DeclaredRequirement& declared : manifest.constraints)
-    ORTVET_TRY(add_line(line_of_declared(declared, Kind::constraint, path), command));
+    ORTVET_TRY(add_line(line_of_declared(declared, RequirementLine::Kind::constraint, path), command));
   for (const DeclaredRequirement& declared : manifest.overrides) {
     if (declared.direct && !declared.own_index) {
       ORTVET_TRY(add_declared(declared, path, command));
     } else {
-      command.overrides.push_back(line_of_declared(declared, Kind::requirement, path));
+      command.overrides.push_back(line_of_declared(declared, RequirementLine::Kind::requirement, path));
     }
   }
   for (const std::string& file : manifest.requirements_files) ORTVET_TRY(include(file, false, command));

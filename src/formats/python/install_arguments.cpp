@@ -75,12 +75,14 @@ void add_feeds(const std::string& index, InstallCommand& command) {
   }
 }
 
-/// The option as both pip and uv take it in a requirements file.
+/// The option as both pip and uv take it in a requirements file. Empty if they have no such option.
 std::string source_option_line(const PipOption& option) {
   if (!option.value) return option.name;
-  const char* name = is_in(option.name, {"-i", "--index-url", "--default-index"}) ? "--index-url="
-                     : is_in(option.name, {"-f", "--find-links"})                 ? "--find-links="
-                                                                                  : "--extra-index-url=";
+  if (option.name == "--torch-backend") return {};
+  const char* name = is_in(option.name, {"-i", "--index-url", "--pypi-url", "--default-index"})
+                         ? "--index-url="
+                     : is_in(option.name, {"-f", "--find-links"}) ? "--find-links="
+                                                                  : "--extra-index-url=";
   return name + *option.value;
 }
 
@@ -158,7 +160,8 @@ Result<> add_option(const PipOption& option, const ArgumentSource& source, const
     case OptionEffect::other_source:
       command.other_sources = true;
       add_feeds(value, command);
-      command.installer_lines.push_back(source_option_line(option));
+      if (std::string line = source_option_line(option); !line.empty())
+        command.installer_lines.push_back(std::move(line));
       break;
     case OptionEffect::hashes:
       command.hashes = true;
