@@ -13,6 +13,7 @@ RequirementLine line_of_declared(const DeclaredRequirement& declared, Requiremen
 
 Result<> add_declared(const DeclaredRequirement& declared, const std::string& path, InstallCommand& command) {
   const std::string name = declared_name(declared);
+  if (declared.conda && name == "pip") return {};
   command.other_sources = command.other_sources || declared.own_index;
   const auto kind = declared.conda                           ? RequirementLine::Kind::conda_package
                     : !declared.direct || declared.own_index ? RequirementLine::Kind::requirement
