@@ -55,9 +55,19 @@ class Resolver {
     for (const RequirementLine& line : command_.overrides)
       overrides.push_back(line.text + (applies(line) ? "" : never));
     for (const std::string& name : command_.excluded) overrides.push_back(name + never);
-    Strings words{program,       "pip",         "compile",          "--system",      "--no-python-downloads",
-                  "--format",    "pylock.toml", "--python-version", python_.version, "--color=never",
-                  "--no-sources"};
+    Strings words{program,
+                  "pip",
+                  "compile",
+                  "--system",
+                  "--no-python-downloads",
+                  "--format",
+                  "pylock.toml",
+                  "--python-version",
+                  python_.version,
+                  "--color=never",
+                  "--no-sources",
+                  "--quiet",
+                  "--output-file=" + answer_path()};
     if (is_in(":all:", command_.prereleases)) words.emplace_back("--prerelease=allow");
     // uv otherwise takes a package only from the first index that has it, and pip from any.
     if (command_.manifest_file.empty() && command_.other_sources)
@@ -90,7 +100,7 @@ class Resolver {
       return fail(
           "--resolve needs uv on PATH for this file, because pip cannot override or leave out a dependency");
     Strings words{environment_.path, "-m",         "pip",
-                  "install",         "--dry-run",  "--report=-",
+                  "install",         "--dry-run",  "--report=" + answer_path(),
                   "--no-input",      "--no-color", "--disable-pip-version-check"};
     if (is_in(":all:", command_.prereleases)) words.emplace_back("--pre");
     if (command_.upgrade) words.emplace_back("--upgrade");
@@ -103,6 +113,9 @@ class Resolver {
   bool applies(const RequirementLine& line) const {
     return evaluate_marker(line.marker, marker_values(tag_, python_.version)).value_or(true);
   }
+
+  /// uv takes only this name for a lock, and pip takes any name for its report.
+  std::string answer_path() const { return path_in(scratch_.path(), "pylock.toml"); }
 
   void sort_lines() {
     using Kind = RequirementLine::Kind;
@@ -152,7 +165,7 @@ class Resolver {
   }
 
   Result<Lock> ask(Strings words, Result<Lock> (*parse)(std::string_view)) {
-    words.insert(words.end(), {"--only-binary=:all:", "--quiet"});
+    words.emplace_back("--only-binary=:all:");
     if (command_.no_deps) words.emplace_back("--no-deps");
     Command child = host_.command(std::move(words));
     child.deadline = Clock::now() + kResolveTimeout;
@@ -166,7 +179,8 @@ class Resolver {
     const auto outcome = host_.run(child);
     ORTVET_TRY(outcome);
     run_ = {.installer = run_.installer, .left_out = run_.left_out};
-    Result<Lock> lock = outcome->succeeded() ? parse(outcome->out) : Lock{};
+    Result<Lock> lock =
+        outcome->succeeded() ? parse(read_input(answer_path(), kMaxLockSize).value_or("")) : Lock{};
     if (!lock) return fail("cannot read {}'s answer: {}", run_.installer, lock.error().message);
     if (contains(outcome->err, "No module named pip") || contains(outcome->err, "no such option: --dry-run"))
       return fail("--resolve needs uv on PATH, or pip 22.2 or later in {}", environment_.path);
@@ -178,7 +192,9 @@ class Resolver {
   }
 
   void note_failure(const Outcome& outcome) {
-    read_resolver_error(outcome.err, run_);
+    // pip explains a conflict on standard output.
+    const std::string conflict = text_after(outcome.out, "The conflict is caused by:", "");
+    read_resolver_error(outcome.err + conflict.substr(0, conflict.find("To fix this")), run_);
     if (run_.explanation.empty()) run_.explanation = {run_.installer + " " + outcome.describe()};
     const bool has_unknown_index = command_.other_sources && command_.installer_lines.empty();
     if (has_unknown_index && run_.outcome == ResolverRun::Outcome::no_wheel) {

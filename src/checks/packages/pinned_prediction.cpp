@@ -6,16 +6,26 @@
 namespace ortvet {
 namespace {
 
+const Release* release_in(const WheelsTable& table, const PinnedPackage& package) {
+  const Version version = version_or_zero(package.version);
+  const auto& releases = table.of(package.name);
+  const auto found =
+      std::ranges::find(releases, version, [](const Release& one) { return version_or_zero(one.version); });
+  return found == releases.end() ? nullptr : &*found;
+}
+
 /// A lock may not list a package's wheels: pipenv's never does, and uv leaves out those for other Pythons.
 void complete_from_tables(const Inventory& inventory, PinnedPackage& package) {
-  const Release* release = release_of(inventory.view().knowledge, package);
+  if (package.form != PinnedForm::source_only && package.form != PinnedForm::unlisted) return;
+  const Release* release = release_in(inventory.view().knowledge.wheels_of(package.name), package);
   if (release == nullptr || package.other_index) return;
   if (package.form == PinnedForm::source_only && !release->wheels.empty()) package.form = PinnedForm::source;
   if (package.form != PinnedForm::unlisted) return;
   const std::string& python = inventory.view().python().version;
   package.form = release->has_wheel(inventory.wheel_tag().value_or(WheelTag{}), python) ? PinnedForm::wheel
-                 : release->sdist && release->accepts_python(python)                    ? PinnedForm::source
-                                                                                        : PinnedForm::none;
+                 : release->sdist && release->accepts_python(python)
+                     ? (release->wheels.empty() ? PinnedForm::source_only : PinnedForm::source)
+                     : PinnedForm::none;
 }
 
 InstallVerdict verdict_on_pinned(const PinnedPackage& package, bool is_known) {
@@ -68,11 +78,7 @@ PackageVersion version_of_pinned(const Inventory& inventory, const PinnedPackage
 
 const Release* release_of(const Knowledge& knowledge, const PinnedPackage& package) {
   if (!knowledge.has_wheels_of(package.name)) return nullptr;
-  const Version version = version_or_zero(package.version);
-  const auto& releases = knowledge.wheels().of(package.name);
-  const auto found =
-      std::ranges::find(releases, version, [](const Release& one) { return version_or_zero(one.version); });
-  return found == releases.end() ? nullptr : &*found;
+  return release_in(knowledge.wheels(), package);
 }
 
 InstallPrediction predict_pinned(const Inventory& inventory, std::vector<PinnedPackage> pinned,

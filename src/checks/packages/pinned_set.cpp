@@ -40,9 +40,12 @@ void check_pinned_runtimes(const CheckContext& context, Issues& found) {
                           .evidence = evidence},
               .needs_working_set = true};
   std::ranges::transform(names, std::back_inserter(issue.finding.subjects), Subject::package);
-  // A user who chose a special build wants its features.
+  // A user who chose a special build wants its features, where it can be installed.
+  std::ranges::stable_partition(names, [](const std::string& name) { return name != "onnxruntime"; });
   for (const std::string& name : names) {
-    if (name != "onnxruntime")
+    const PinnedPackage* package = find_by(prediction.pinned.value(), &PinnedPackage::name, name);
+    if ((package == nullptr || package->form != PinnedForm::none) &&
+        (name != "onnxruntime" || issue.remedies.empty()))
       issue.remedies.push_back({{.runtime_from = Strings{name}, .reinstalled = {kRuntime}}});
   }
   found.push_back(std::move(issue));

@@ -126,12 +126,17 @@ void check_pinned_wheels(const CheckContext& context, const Lock* lock, Issues& 
   }
   if (const PinnedList built = in_form(PinnedForm::source_only); !built.empty()) {
     Issue& issue = found.emplace_back(lacking_issue(context, "install.source-fallback"_id, built, lock));
-    issue.finding.severity = Severity::warning;
+    const auto is_known_pure = [&](const PinnedPackage* package) {
+      const AppPackage* known = context.knowledge.app_package(package->name);
+      return known != nullptr && known->pure;
+    };
+    issue.finding.severity = std::ranges::all_of(built, is_known_pure) ? Severity::info : Severity::warning;
     issue.finding.title += ", and would be built from source";
     issue.finding.evidence.emplace_back(
         "the lock has no wheel for any platform; the build needs a compiler, unless the package is pure "
         "Python");
     issue.remedies = {accept};
+    if (issue.finding.severity == Severity::info) issue = {.finding = issue.finding};
   }
 }
 

@@ -5,13 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "core/strings.h"
-#include "formats/text/document.h"
-#include "formats/text/encoding.h"
+#include "formats/text/toml_text.h"
 
 namespace ortvet {
 namespace {
-
-constexpr std::size_t kMaxKeyParts = 32;
 
 Json convert(const toml::node& node) {
   if (const auto* table = node.as_table()) {
@@ -34,31 +31,6 @@ Json convert(const toml::node& node) {
   return Json::binary({});
 }
 
-void copy_to_document(const toml::node& from, Document& to) {
-  to.line = static_cast<int>(from.source().begin.line);
-  to.kind = Document::Kind::text;
-  if (const auto* table = from.as_table()) {
-    to.kind = Document::Kind::table;
-    to.items.reserve(table->size());
-    for (const auto& [key, value] : *table) {
-      to.items.emplace_back().key = key.str();
-      copy_to_document(value, to.items.back());
-    }
-  } else if (const auto* array = from.as_array()) {
-    to.kind = Document::Kind::list;
-    to.items.reserve(array->size());
-    for (const auto& item : *array) copy_to_document(item, to.items.emplace_back());
-  } else if (const auto* text = from.as_string()) {
-    to.text = text->get();
-  } else if (const auto* flag = from.as_boolean()) {
-    to.text = flag->get() ? "true" : "false";
-  } else if (const auto* integer = from.as_integer()) {
-    to.text = std::to_string(integer->get());
-  } else {
-    to.kind = Document::Kind::other;
-  }
-}
-
 void add_lines(const toml::node& node, const std::string& path, TomlLines& lines) {
   lines[path] = node.source().begin.line;
   if (const auto* table = node.as_table()) {
@@ -70,42 +42,13 @@ void add_lines(const toml::node& node, const std::string& path, TomlLines& lines
   }
 }
 
-/// Where the string or the comment that starts the text ends.
-std::size_t end_of_toml_text(std::string_view text) {
-  const char first = text.front();
-  const bool is_long = first != '#' && text.starts_with(std::string(3, first));
-  const std::string end = first == '#' ? "\n" : std::string(is_long ? 3 : 1, first);
-  std::size_t at = end.size();
-  while (at < text.size() && (text[at] != end.front() || !text.substr(at).starts_with(end)))
-    at += first == '"' && text[at] == '\\' ? 2 : 1;
-  // A multi-line string may have extra quotes just before its closing quotes.
-  return std::min(is_long ? text.find_first_not_of(first, at) : at + end.size(), text.size());
-}
-
-/// toml++ limits nested values but not dotted keys, and recurses over both.
-Result<> check_key_depth(std::string_view text) {
-  for (std::size_t dots = 0; !text.empty();) {
-    const char c = text.front();
-    dots = c == '.' ? dots + 1 : c == '=' || c == ',' || c == '#' || c == '\n' ? 0 : dots;
-    if (dots >= kMaxKeyParts) return fail("a key has more than {} parts", kMaxKeyParts);
-    text.remove_prefix(c == '"' || c == '\'' || c == '#' ? end_of_toml_text(text) : 1);
-  }
-  return {};
-}
-
 Result<toml::table> parse_table(std::string_view bytes) {
-  const auto text = decode_text(bytes);
+  const auto text = checked_toml_text(bytes);
   ORTVET_TRY(text);
-  ORTVET_TRY(check_key_depth(*text));
   try {
     return toml::parse(*text);
   } catch (const toml::parse_error& error) {
-    const std::string_view what = error.description();
-    return fail("line {}: {}{}", error.source().begin.line, what,
-                contains(what, "escape") || contains(what, "unicode scalar")
-                    ? "; write a path with backslashes in single quotes"
-                : contains(lower(what), "utf-8") ? "; save the file as UTF-8"
-                                                 : "");
+    return toml_syntax_error(error.source().begin.line, error.description());
   }
 }
 
@@ -186,14 +129,6 @@ Result<Json> parse_toml(std::string_view bytes) {
   const auto table = parse_table(bytes);
   ORTVET_TRY(table);
   return convert(*table);
-}
-
-Result<Document> parse_toml_document(std::string_view bytes) {
-  const auto table = parse_table(bytes);
-  ORTVET_TRY(table);
-  Document document;
-  copy_to_document(*table, document);
-  return document;
 }
 
 TomlLines toml_lines(std::string_view bytes) {

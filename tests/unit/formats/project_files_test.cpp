@@ -81,7 +81,9 @@ dependencies = { torch = { version = "*", source = "cuda" } })"),
                           "-torch group=gpu direct"));
   EXPECT_THAT(declared("pixi.toml", R"(dependencies = { numpy = "1.26.*" }
 target.win-64.pypi-dependencies = { onnxruntime-directml = "*" }
-feature.gpu.pypi-dependencies = { onnxruntime-gpu = ">=1.18" })"),
+feature.gpu.pypi-dependencies = {
+  onnxruntime-gpu = ">=1.18",
+})"),
               ElementsAre("numpy==1.26.* conda",
                           "onnxruntime-directml; sys_platform == 'win32' and platform_machine == 'AMD64'",
                           "-onnxruntime-gpu>=1.18 group=gpu"));
