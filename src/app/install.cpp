@@ -6,6 +6,7 @@
 #include "formats/text/encoding.h"
 #include "platform/files.h"
 #include "platform/out_of_memory.h"
+#include "probes/projects/location.h"
 
 namespace ortvet {
 namespace {
@@ -135,11 +136,13 @@ Result<std::optional<InstallRequest>> load_install_request(const InstallSources&
   return names_no_package(files, request);
 }
 
-Result<std::string> dependency_file_in(const std::string& directory) {
+Result<std::string> dependency_file_in(const Host& host, const std::string& directory) {
   if (!is_folder(directory)) return fail("--project: {} is not a directory", directory);
-  for (const char* name :
-       {"uv.lock", "poetry.lock", "pdm.lock", "pixi.lock", "Pipfile.lock", "pylock.toml", "pixi.toml",
-        "Pipfile", "pyproject.toml", "environment.yml", "environment.yaml", "requirements.txt"}) {
+  if (const auto project = project_in(host, absolute_path(directory, host.cwd));
+      project && !project->lock_file.empty())
+    return path_in(project->directory, project->lock_file);
+  for (const char* name : {"pylock.toml", "pixi.toml", "Pipfile", "pyproject.toml", "environment.yml",
+                           "environment.yaml", "requirements.txt"}) {
     const std::string path = path_in(directory, name);
     if (!is_file(path)) continue;
     // Many a pyproject.toml has only the settings of a formatter.

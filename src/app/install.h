@@ -4,6 +4,7 @@
 #include "core/result.h"
 #include "formats/project/project_file.h"
 #include "ortvet/install.h"
+#include "probes/host.h"
 
 namespace ortvet {
 
@@ -29,6 +30,6 @@ Result<std::optional<InstallRequest>> load_install_request(const InstallSources&
                                                            TypedFiles typed_files);
 
 /// The path of a project's lock, or else of its manifest or its requirements.txt.
-Result<std::string> dependency_file_in(const std::string& directory);
+Result<std::string> dependency_file_in(const Host& host, const std::string& directory);
 
 }  // namespace ortvet

@@ -7,9 +7,6 @@ namespace ortvet {
 
 CheckContext::CheckContext(const EnvironmentView& view) : EnvironmentView(view) {}
 
-CheckContext::CheckContext(const EnvironmentView& view, std::shared_ptr<const InstallPrediction> prediction)
-    : EnvironmentView(view), prediction_(std::move(prediction)) {}
-
 const Environment& CheckContext::no_environment() {
   static const Environment kNone;
   return kNone;

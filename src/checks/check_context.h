@@ -17,8 +17,6 @@ struct InstallPrediction;
 class CheckContext : public EnvironmentView {
  public:
   explicit CheckContext(const EnvironmentView& view);
-  /// For a set of packages other than the goal's install.
-  CheckContext(const EnvironmentView& view, std::shared_ptr<const InstallPrediction> prediction);
   CheckContext(const CheckContext&) = delete;
   CheckContext& operator=(const CheckContext&) = delete;
 

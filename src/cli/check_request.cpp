@@ -18,14 +18,15 @@ namespace {
 constexpr std::size_t kMaxPlatforms = 32;
 
 /// With a target platform, `--resolve`, an extra or a group, `--project` stands for the project's own file.
-Result<> add_project_file(const Arguments& arguments, GoalOptions& words) {
+Result<> add_project_file(const Invocation& invocation, GoalOptions& words) {
+  const Arguments& arguments = invocation.arguments;
   const Strings& projects = arguments.where.projects;
   const bool asks_about_files = arguments.where.names_target_platform() || arguments.resolve ||
                                 !words.extras.empty() || !words.groups.empty();
   if (projects.empty() || !asks_about_files || !words.requirements.empty()) return {};
   if (!words.install.empty() && !arguments.where.names_target_platform()) return {};
   if (projects.size() > 1) return fail("the files of one project can be judged at a time");
-  const auto path = dependency_file_in(projects.front());
+  const auto path = dependency_file_in(invocation.host, projects.front());
   ORTVET_TRY(path);
   words.requirements = {*path};
   return {};
@@ -43,7 +44,7 @@ Result<CheckRequest> CheckRequest::read(const Invocation& invocation) {
     return fail("--build needs the versions that the compilers print, so it does not go with --no-run");
   if (arguments.no_run && arguments.resolve)
     return fail("--resolve runs an installer, so it does not go with --no-run");
-  ORTVET_TRY(add_project_file(arguments, *words));
+  ORTVET_TRY(add_project_file(invocation, *words));
   Strings inputs = arguments.compared;
   inputs.insert(inputs.end(), words->requirements.begin(), words->requirements.end());
   inputs.insert(inputs.end(), {words->model, arguments.where.snapshot});

@@ -74,13 +74,6 @@ PackageVersion version_of_pinned(const Inventory& inventory, const PinnedPackage
   return version;
 }
 
-}  // namespace
-
-const Release* release_of(const Knowledge& knowledge, const PinnedPackage& package) {
-  if (!knowledge.has_wheels_of(package.name)) return nullptr;
-  return release_in(knowledge.wheels(), package);
-}
-
 InstallPrediction predict_pinned(const Inventory& inventory, std::vector<PinnedPackage> pinned,
                                  bool replaces_all) {
   const EnvironmentView& view = inventory.view();
@@ -115,6 +108,13 @@ InstallPrediction predict_pinned(const Inventory& inventory, std::vector<PinnedP
     return one.package_version.name != "onnxruntime";
   });
   return prediction;
+}
+
+}  // namespace
+
+const Release* release_of(const Knowledge& knowledge, const PinnedPackage& package) {
+  if (!knowledge.has_wheels_of(package.name)) return nullptr;
+  return release_in(knowledge.wheels(), package);
 }
 
 const Lock* lock_of(const Goal& goal) {

@@ -147,28 +147,12 @@ void check_lock_installs(const CheckContext& context, Issues& found) {
     found.push_back(unsupported_target(context, lock.file_name, refusal));
   } else {
     const std::size_t before = found.size();
-    check_pinned_wheels(context, &lock, found);
+    check_pinned_wheels(context, lock, found);
     check_pinned_runtimes(context, found);
     check_lock_has_runtime(context, lock, found);
     for (std::size_t i = before; i < found.size() && !lock.assumption.empty(); ++i)
       found[i].finding.evidence.push_back(lock.assumption);
   }
-}
-
-Issues judge_pinned_packages(const EnvironmentView& view, const std::vector<PinnedPackage>& pinned,
-                             const std::string& lock_file) {
-  if (!view.wheel_tag()) return {};
-  const CheckContext installed(view);
-  InstallPrediction prediction = predict_pinned(installed.inventory(), pinned, /*replaces_all=*/true);
-  prediction.installed_by = lock_file + " has";
-  const CheckContext context(view, std::make_shared<InstallPrediction>(std::move(prediction)));
-  Issues found;
-  check_pinned_wheels(context, nullptr, found);
-  for (Check* check : {check_pinned_runtimes, check_required_runtime, check_bounds, check_cpu_baseline,
-                       check_onnx_versions, check_cuda_build, check_runtime_meets_goal})
-    check(context, found);
-  for (Issue& issue : found) issue.needs_working_set = false;
-  return found;
 }
 
 }  // namespace ortvet

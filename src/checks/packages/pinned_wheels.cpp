@@ -48,15 +48,14 @@ std::string where_wheels_are(const CheckContext& context, const LockedPackage& p
                            : "for this Python it has wheels for " + first_few(platforms, kPlatformsShown);
 }
 
-std::string describe_lacking(const CheckContext& context, const PinnedPackage& package, const Lock* lock) {
+std::string describe_lacking(const CheckContext& context, const PinnedPackage& package, const Lock& lock) {
   std::string line =
       fmt::format("{} {} {}", context.prediction().installed_by, package.name, package.version);
   if (!package.needed_by.empty()) line += ", for " + first_few(package.needed_by, kPinnedInTitle);
-  if (lock == nullptr) return line;
-  const auto entry = std::ranges::find_if(lock->packages, [&](const LockedPackage& one) {
+  const auto entry = std::ranges::find_if(lock.packages, [&](const LockedPackage& one) {
     return one.name == package.name && version_or_zero(one.version) == version_or_zero(package.version);
   });
-  const std::string where = entry == lock->packages.end() ? "" : where_wheels_are(context, *entry);
+  const std::string where = entry == lock.packages.end() ? "" : where_wheels_are(context, *entry);
   return where.empty() ? line : line + "; " + where;
 }
 
@@ -72,7 +71,7 @@ std::optional<std::string> nearest_with_wheel(const Inventory& inventory, const 
 }
 
 Issue lacking_issue(const CheckContext& context, const std::string& id, const PinnedList& packages,
-                    const Lock* lock) {
+                    const Lock& lock) {
   Issue issue{.finding = {.id = id}, .needs_working_set = true};
   Remedy nearest;
   Strings labels;
@@ -103,7 +102,7 @@ Issue lacking_issue(const CheckContext& context, const std::string& id, const Pi
 
 }  // namespace
 
-void check_pinned_wheels(const CheckContext& context, const Lock* lock, Issues& found) {
+void check_pinned_wheels(const CheckContext& context, const Lock& lock, Issues& found) {
   const auto in_form = [&](const PinnedForm& form) {
     PinnedList packages;
     for (const PinnedPackage& package : context.prediction().pinned.value()) {
