@@ -38,7 +38,7 @@ def uv(*arguments, **options):
 
 def compiled(requirements, python, platform, *flags):
     """The pins that uv finds from wheels alone, or None."""
-    target = ["--python-platform", PLATFORMS[platform], "--python-version", python]
+    target = ["--python-platform", PLATFORMS[platform], "--python-version", f"{python}.99"]
     done = uv("pip", "compile", "-", "--only-binary", ":all:", *target, *flags, input=requirements)
     assert done.returncode == 0 or "No solution found" in done.stderr, done.stderr
     return set(re.findall(r"^[\w.-]+==\S+", done.stdout, re.M)) if done.returncode == 0 else None
@@ -71,12 +71,14 @@ def test_resolve_agrees_with_uv(one, ortvet):
 @each_set
 def test_a_lock_agrees_with_uv(one, ortvet):
     """uv is asked about the locked releases, since a lock cannot go back to a release that has a wheel."""
+    # With `environments`, uv locks for a Python that is not installed.
     (ortvet.cwd / "pyproject.toml").write_text(
-        f'[project]\nname = "demo"\nversion = "0"\nrequires-python = "=={one["python"]}.*"\n'
+        '[project]\nname = "demo"\nversion = "0"\nrequires-python = ">=3.8"\n'
         f"dependencies = {json.dumps(one['requirements'])}\n"
+        f"[tool.uv]\nenvironments = [\"python_version == '{one['python']}'\"]\n"
     )
-    done = uv("lock", cwd=ortvet.cwd)
-    if "No solution found" in done.stderr or "Failed to build" in done.stderr:
+    done = uv("lock", "--no-build", cwd=ortvet.cwd)
+    if "No solution found" in done.stderr:
         pytest.skip("uv makes no lock for this set")
     assert done.returncode == 0, done.stderr
     exported = uv("export", "--frozen", "--no-hashes", cwd=ortvet.cwd, check=True).stdout
