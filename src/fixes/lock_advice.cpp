@@ -23,9 +23,7 @@ constexpr auto kManagerWords = std::to_array<ManagerWords>({
     {ProjectManager::poetry, "poetry add", "poetry remove", nullptr},
     {ProjectManager::pdm, "pdm add", "pdm remove",
      "add `excludes = [\"onnxruntime\"]` to [tool.pdm.resolution] in pyproject.toml, and run `pdm lock`"},
-    {ProjectManager::pixi, "pixi add --pypi", "pixi remove --pypi",
-     "add `onnxruntime = { version = \"*\", env-markers = \"sys_platform == 'never'\" }` to "
-     "[pypi-options.dependency-overrides], and run `pixi lock`"},
+    {ProjectManager::pixi, "pixi add --pypi", "pixi remove --pypi", nullptr},
     {ProjectManager::pipenv, "pipenv install", "pipenv uninstall", nullptr},
 });
 

@@ -120,11 +120,13 @@ class YamlBuilder {
   std::optional<Document> root_;
 };
 
-Error yaml_error(const yaml_parser_t& parser) {
+Error yaml_error(const yaml_parser_t& parser, std::string_view text) {
   const std::string_view problem = parser.problem == nullptr ? "it is not YAML" : parser.problem;
   if (parser.error == YAML_READER_ERROR) return fail("{}; save the file as UTF-8", problem);
   return fail("line {}: {}{}", parser.problem_mark.line + 1, problem,
-              contains(problem, "cannot start any token") ? "; YAML is indented with spaces, not tabs" : "");
+              contains(problem, "cannot start any token") && contains(text, "\t")
+                  ? "; YAML is indented with spaces, not tabs"
+                  : "");
 }
 
 }  // namespace
@@ -140,7 +142,7 @@ Result<Document> parse_yaml_document(std::string_view bytes) {
   YamlBuilder builder;
   while (!builder.is_complete()) {
     yaml_event_t event;
-    if (yaml_parser_parse(&parser, &event) == 0) return yaml_error(parser);
+    if (yaml_parser_parse(&parser, &event) == 0) return yaml_error(parser, *text);
     const std::unique_ptr<yaml_event_t, decltype(&yaml_event_delete)> event_owner(&event, yaml_event_delete);
     if (const auto added = builder.add(event); !added)
       return fail("line {}: {}", event.start_mark.line + 1, added.error().message);

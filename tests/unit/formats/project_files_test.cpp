@@ -12,7 +12,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 /// Each requirement as "text; marker flags", with a minus before one that a sync leaves out.
-Strings declared(std::string_view name, std::string_view text, const Selection& selection = {}) {
+Strings declared_lines(std::string_view name, std::string_view text, const Selection& selection = {}) {
   const auto manifest = parse_manifest(name, text, selection);
   if (!manifest) return {manifest.error().message};
   Strings lines;
@@ -25,8 +25,9 @@ Strings declared(std::string_view name, std::string_view text, const Selection& 
 }
 
 /// Each package as "name version form".
-Strings locked(std::string_view name, std::string_view text, const char* platform = "manylinux_2_28_x86_64",
-               std::string_view pyproject = "", const Selection& selection = {}) {
+Strings locked_lines(std::string_view name, std::string_view text,
+                     const char* platform = "manylinux_2_28_x86_64", std::string_view pyproject = "",
+                     const Selection& selection = {}) {
   const auto lock = parse_lock(name, text, pyproject, selection);
   const auto pinned =
       lock ? pinned_packages(**lock, WheelTag::of_cpython("3.11", platform), "3.11.99") : lock.error();
@@ -61,16 +62,16 @@ cpu = ["onnxruntime"]
 test = ["my-app[all]", "pytest"]
 dev = [{ include-group = "test" }]
 docs = ["sphinx"])";
-  EXPECT_THAT(declared("pyproject.toml", text),
+  EXPECT_THAT(declared_lines("pyproject.toml", text),
               ElementsAre("tool direct", "onnxruntime-gpu; os_name == 'posix' extra=gpu",
                           "-onnxruntime extra=cpu", "pytest group=test", "-sphinx group=docs"));
-  EXPECT_EQ(declared("pyproject.toml", text, {.extras = {"CPU"}})[2], "onnxruntime extra=cpu");
-  EXPECT_THAT(declared("pyproject.toml", text, {.extras = {"npu"}}),
+  EXPECT_EQ(declared_lines("pyproject.toml", text, {.extras = {"CPU"}})[2], "onnxruntime extra=cpu");
+  EXPECT_THAT(declared_lines("pyproject.toml", text, {.extras = {"npu"}}),
               ElementsAre("it has no extra 'npu'; use all, cpu or gpu"));
 }
 
 TEST(ProjectFiles, EachManagerHasItsOwnTables) {
-  EXPECT_THAT(declared("pyproject.toml", R"([tool.poetry.dependencies]
+  EXPECT_THAT(declared_lines("pyproject.toml", R"([tool.poetry.dependencies]
 python = "^3.9"
 numpy = [{ version = "^1.24", python = "<3.12" }]
 onnxruntime = { path = "stub/onnxruntime-1.24.1-py3-none-any.whl" }
@@ -79,7 +80,7 @@ optional = true
 dependencies = { torch = { version = "*", source = "cuda" } })"),
               ElementsAre("numpy>=1.24,<2; python_version < '3.12'", "onnxruntime direct",
                           "-torch group=gpu direct"));
-  EXPECT_THAT(declared("pixi.toml", R"(dependencies = { numpy = "1.26.*" }
+  EXPECT_THAT(declared_lines("pixi.toml", R"(dependencies = { numpy = "1.26.*" }
 target.win-64.pypi-dependencies = { onnxruntime-directml = "*" }
 feature.gpu.pypi-dependencies = {
   onnxruntime-gpu = ">=1.18",
@@ -87,9 +88,9 @@ feature.gpu.pypi-dependencies = {
               ElementsAre("numpy==1.26.* conda",
                           "onnxruntime-directml; sys_platform == 'win32' and platform_machine == 'AMD64'",
                           "-onnxruntime-gpu>=1.18 group=gpu"));
-  EXPECT_THAT(
-      declared("environment.yml", "dependencies:\n- conda-forge::numpy=1.26=py_0\n- pip:\n  - onnx<2 # x"),
-      ElementsAre("numpy==1.26.* conda", "onnx<2"));
+  EXPECT_THAT(declared_lines("environment.yml",
+                             "dependencies:\n- conda-forge::numpy=1.26=py_0\n- pip:\n  - onnx<2 # x"),
+              ElementsAre("numpy==1.26.* conda", "onnx<2"));
   const auto pdm = parse_manifest("pyproject.toml", R"([tool.pdm.resolution]
 excludes = ["ONNXRuntime"]
 overrides = { numpy = "1.26.4" })");
@@ -98,23 +99,24 @@ overrides = { numpy = "1.26.4" })");
 }
 
 TEST(ProjectFiles, AMistakeNamesItsLine) {
-  EXPECT_THAT(declared("pyproject.toml", "[project]\ndependencies = 'onnx'"),
+  EXPECT_THAT(declared_lines("pyproject.toml", "[project]\ndependencies = 'onnx'"),
               ElementsAre("line 2: 'dependencies' must be a list"));
-  EXPECT_THAT(declared("Pipfile", "[packages]\nonnx = 1.16"),
+  EXPECT_THAT(declared_lines("Pipfile", "[packages]\nonnx = 1.16"),
               ElementsAre("line 2: the version of 'onnx' must be in quotes"));
-  EXPECT_THAT(declared("environment.yml", "dependencies:\n\t- onnx"), ElementsAre(HasSubstr("not tabs")));
-  EXPECT_THAT(declared("environment.yml", "dependencies: [a]\ndependencies: [b]"),
+  EXPECT_THAT(declared_lines("environment.yml", "dependencies:\n\t- onnx"),
+              ElementsAre(HasSubstr("not tabs")));
+  EXPECT_THAT(declared_lines("environment.yml", "dependencies: [a]\ndependencies: [b]"),
               ElementsAre("line 2: a key is given twice"));
 }
 
 TEST(ProjectFiles, YamlHasLimits) {
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 40; ++i) bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
-  EXPECT_THAT(declared("environment.yml", bomb),
+  EXPECT_THAT(declared_lines("environment.yml", bomb),
               ElementsAre(HasSubstr("aliases expand to more than 16 MiB")));
-  EXPECT_THAT(declared("environment.yml", std::string(100, '[')),
+  EXPECT_THAT(declared_lines("environment.yml", std::string(100, '[')),
               ElementsAre(HasSubstr("more than 64 levels")));
-  EXPECT_THAT(declared("environment.yml", std::string(kMaxManifestSize + 1, ' ')),
+  EXPECT_THAT(declared_lines("environment.yml", std::string(kMaxManifestSize + 1, ' ')),
               ElementsAre("it is larger than 1 MiB"));
 }
 
@@ -148,9 +150,9 @@ version = "4"
 source = { registry = "https://index.example/simple" }
 sdist = {}
 wheels = [{ url = "https://index.example/c-4-cp39-abi3-manylinux2014_x86_64.whl" }])";
-  EXPECT_THAT(locked("uv.lock", text), ElementsAre("a 2 source_only", "b 3 direct", "c 4 wheel"));
-  EXPECT_THAT(locked("uv.lock", text, "win_amd64"), ElementsAre("a 1 none", "c 4 source"));
-  EXPECT_THAT(locked("uv.lock", text, "win_amd64", "tool.uv.default-groups = ['gpu']"),
+  EXPECT_THAT(locked_lines("uv.lock", text), ElementsAre("a 2 source_only", "b 3 direct", "c 4 wheel"));
+  EXPECT_THAT(locked_lines("uv.lock", text, "win_amd64"), ElementsAre("a 1 none", "c 4 source"));
+  EXPECT_THAT(locked_lines("uv.lock", text, "win_amd64", "tool.uv.default-groups = ['gpu']"),
               ElementsAre("a 1 none"));
 }
 
@@ -160,7 +162,8 @@ TEST(ProjectFiles, AnOldPoetryLockTakesItsMarkersFromTheManifest) {
   const char* pyproject = R"([tool.poetry.dependencies]
 onnxruntime = { version = "*", platform = "darwin" }
 onnxruntime-gpu = { version = "*", markers = "sys_platform != 'darwin'" })";
-  EXPECT_THAT(locked("poetry.lock", text, "win_amd64", pyproject), ElementsAre("onnxruntime-gpu 2 unlisted"));
+  EXPECT_THAT(locked_lines("poetry.lock", text, "win_amd64", pyproject),
+              ElementsAre("onnxruntime-gpu 2 unlisted"));
 }
 
 TEST(ProjectFiles, APylockHasSetsInItsMarkers) {
@@ -171,11 +174,12 @@ environments = ["os_name == 'posix'"]
 packages = [{ name = "a", version = "1", marker = "'default' in dependency_groups" },
             { name = "b", version = "2", marker = "'gpu' in extras" }])";
   const char* platform = "manylinux_2_28_x86_64";
-  EXPECT_THAT(locked("pylock.dev.toml", text, platform, "", {.extras = {"gpu-old"}}),
+  EXPECT_THAT(locked_lines("pylock.dev.toml", text, platform, "", {.extras = {"gpu-old"}}),
               ElementsAre("a 1 unlisted"));
-  EXPECT_THAT(locked("pylock.toml", text, platform, "", {.extras = {"gpu-old", "gpu"}}),
+  EXPECT_THAT(locked_lines("pylock.toml", text, platform, "", {.extras = {"gpu-old", "gpu"}}),
               ElementsAre("a 1 unlisted", "b 2 unlisted"));
-  EXPECT_THAT(locked("pylock.toml", text, "win_amd64"), ElementsAre("it is only for os_name == 'posix'"));
+  EXPECT_THAT(locked_lines("pylock.toml", text, "win_amd64"),
+              ElementsAre("it is only for os_name == 'posix'"));
 }
 
 TEST(ProjectFiles, AResolversErrorLosesItsCredentials) {
