@@ -152,7 +152,7 @@ metadata = { lock-version = "1.1", files = { magika = [{ file = "magika-0.5.1.ta
 name = "magika"
 version = "0.5.1"
 dependencies = { onnxruntime = [{ version = "^1.17", optional = true }] }
-extras = { cpu = ["onnxruntime (>=1.17)"] }
+extras = { cpu = ["onnxruntime>=1.17"] }
 )",
           R"(pdm.lock
 metadata = { groups = ["default", "gpu"], targets = [{ requires_python = ">=3.9", platform = "windows_amd64" }] }

@@ -20,7 +20,7 @@ SETS = tomllib.loads((Path(__file__).parent / "app_sets.toml").read_text())["set
 # Our tag, and uv's name for it.
 PLATFORMS = {
     "manylinux_2_35_x86_64": "x86_64-manylinux_2_35",
-    "musllinux_1_2_aarch64": "aarch64-unknown-linux-musl",
+    "musllinux_1_2_x86_64": "x86_64-unknown-linux-musl",
     "win_amd64": "x86_64-pc-windows-msvc",
     "macosx_14_0_arm64": "aarch64-apple-darwin",
 }
