@@ -175,7 +175,9 @@ void advise_on_lock(const CheckContext& context, const Lock& lock, Issues& issue
       if (remedy.in_other_python || (advice.empty() && !remedy.needs.empty()) ||
           (advice + remedy.text).empty())
         continue;
-      issue.remedies.push_back({.text = std::string(trim(advice + " " + remedy.text)), .manual = true});
+      const std::string text(trim(advice + " " + remedy.text));
+      if (find_by(issue.remedies, &Remedy::text, text) == nullptr)
+        issue.remedies.push_back({.text = text, .manual = true});
     }
     if (issue.remedies.empty())
       issue.last_resort = "Lock other releases of these packages, or use another Python version or platform.";

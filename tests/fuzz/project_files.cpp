@@ -5,6 +5,7 @@
 
 #include "formats/project/lock.h"
 #include "formats/project/manifest_command.h"
+#include "formats/project/manifest_edit.h"
 #include "formats/project/resolver_output.h"
 
 namespace ortvet {
@@ -18,10 +19,29 @@ Selection selection_for(std::string_view bytes) {
   return bytes.size() % 4 == 0 ? Selection{.extras = {"gpu"}} : Selection{};
 }
 
+/// An edit is made or refused, and it keeps every comment.
+void try_edits(const std::string& name, std::string_view content) {
+  const auto check = [&](const auto& edit) {
+    const auto edited = edit_manifest(content, edit);
+    require(edited || !edited.error().message.empty(), "a refused edit gives its reason");
+    require(!edited || !contains(content, " # kept\n") || contains(content, "\"\"\"") ||
+                contains(content, "'''") || contains(*edited, "# kept"),
+            "an edit keeps a comment");
+  };
+  check(EditToml{name, {"tool", "uv"}, "override-dependencies", EditToml::Action::append, "'six'"});
+  check(EditToml{name, {"tool", "uv"}, "override-dependencies", EditToml::Action::remove, "onnxruntime"});
+  for (const std::string& file : {name, std::string("requirements.txt")}) {
+    check(EditRequirement{file, 2, "onnxruntime", "onnxruntime-gpu<2"});
+    check(EditRequirement{file, 3, "magika"});
+    check(EditRequirement{file, 0, "", "numpy<2"});
+  }
+}
+
 }  // namespace
 
 std::optional<InstallCommand> fuzzed_manifest(std::string_view bytes) {
   const std::string name = text_after(bytes, "", "\n");
+  try_edits(name, bytes.substr(name.size()));
   const auto manifest = parse_manifest(name, bytes.substr(name.size()), selection_for(bytes));
   require(manifest || !manifest.error().message.empty(), "a refusal gives its reason");
   if (!manifest) return std::nullopt;
@@ -72,7 +92,7 @@ dependencies = ["magika>=0.6; os_name == 'posix'", "torch", "tool @ git+https://
 optional-dependencies = { gpu = ["onnxruntime-gpu"], all = ["demo[gpu]; sys_platform == 'linux'"] }
 [dependency-groups]
 dev = ["demo[all]", { include-group = "lint" }]
-lint = ["ruff"]
+lint = ["ruff"] # kept
 [tool.uv]
 override-dependencies = ["onnxruntime; sys_platform == 'never'"]
 sources = { torch = [{ index = "cu" }, { path = "torch-2.4.0-cp311-cp311-linux_aarch64.whl", marker = "os_name == 'posix'" }] }
@@ -107,7 +127,7 @@ requires = { python_version = "3.11" }
           R"(environment.yml
 name: &name onnx
 dependencies:
-  - python=3.11
+  - python=3.11 # kept
   - *name
   - conda-forge::numpy >=1.26 py311*
   - sel(win): pywin32

@@ -1,5 +1,6 @@
 """Fixes in real projects, with the real managers and real apps."""
 
+import functools
 import re
 import shutil
 from pathlib import Path
@@ -11,12 +12,12 @@ from lab.recipe import HERE, tomllib
 from support.managed_project import ManagedProject, entries
 from support.program import ROOT, ids
 
-pytestmark = pytest.mark.full
-
 PROJECTS = tomllib.loads((HERE / "broken_projects.toml").read_text())
+# scripts/test runs this one too.
+QUICK = ("numpy-2-with-an-old-runtime", "uv")
 
 
-@pytest.fixture(scope="module")
+@functools.cache
 def models():
     """One real model, in the layout that both fastembed and chromadb read."""
     directory = ROOT / "build/lab/minilm"
@@ -29,8 +30,8 @@ def models():
 
 
 class Broken:
-    def __init__(self, name, style, ortvet, models):
-        self.case, self.ortvet, self.models = PROJECTS[name], ortvet, models
+    def __init__(self, name, style, ortvet):
+        self.case, self.ortvet = PROJECTS[name], ortvet
         self.provider = self.case.get("provider", "CPU")
         # A space, so that every command is shown to be quoted.
         self.project = project = ManagedProject(
@@ -46,7 +47,10 @@ class Broken:
 
     def app(self, project=None):
         return (project or self.project).run(
-            HERE / "programs/run_app.py", self.case["app"], self.provider, self.models
+            HERE / "programs/run_app.py",
+            self.case["app"],
+            self.provider,
+            models() if self.case["app"] in ("fastembed", "chromadb") else "",
         )
 
     def assert_works(self, when, project=None):
@@ -68,10 +72,15 @@ def comments(path: Path):
 
 
 @pytest.mark.parametrize(
-    ("name", "style"), [(name, style) for name, case in PROJECTS.items() for style in case["styles"]]
+    ("name", "style"),
+    [
+        pytest.param(name, style, marks=[] if (name, style) == QUICK else pytest.mark.full)
+        for name, case in PROJECTS.items()
+        for style in case["styles"]
+    ],
 )
-def test_one_fix_lasts(name, style, ortvet, models):
-    broken = Broken(name, style, ortvet, models)
+def test_one_fix_lasts(name, style, ortvet):
+    broken = Broken(name, style, ortvet)
     project = broken.project
     assert broken.app().returncode != 0
     assert ids(broken.check())[0] == broken.case["finding"]
@@ -94,9 +103,10 @@ def test_one_fix_lasts(name, style, ortvet, models):
     broken.assert_works("in a new environment", project.fresh_copy(ortvet.home / "copy"))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("style", ["uv", "poetry", "pip"])
-def test_without_the_flag_no_file_changes_and_the_printed_step_lasts(style, ortvet, models):
-    broken = Broken("numpy-2-with-an-old-runtime", style, ortvet, models)
+def test_without_the_flag_no_file_changes_and_the_printed_step_lasts(style, ortvet):
+    broken = Broken("numpy-2-with-an-old-runtime", style, ortvet)
     project = broken.project
     before = project.files()
     done = broken.fix("--apply", "--yes")
@@ -112,9 +122,10 @@ def test_without_the_flag_no_file_changes_and_the_printed_step_lasts(style, ortv
     broken.assert_works("after an upgrade")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("style", ["uv", "poetry", "pdm"])
-def test_the_files_are_restored_if_the_manager_fails(style, ortvet, models):
-    broken = Broken("the-app-overwrites-the-runtime", style, ortvet, models)
+def test_the_files_are_restored_if_the_manager_fails(style, ortvet):
+    broken = Broken("the-app-overwrites-the-runtime", style, ortvet)
     project = broken.project
     # This requirement has no solution, so the manager fails after ortvet's own edits.
     project.manifest.write_text(
@@ -127,8 +138,9 @@ def test_the_files_are_restored_if_the_manager_fails(style, ortvet, models):
     assert sorted(project.prefix.glob("lib/*/site-packages/*.dist-info")) == packages
 
 
-def test_a_swap_outside_a_project_survives_the_apps_upgrade_and_can_be_undone(ortvet, models):
-    broken = Broken("the-app-brings-the-cpu-wheel", "pip", ortvet, models)
+@pytest.mark.full
+def test_a_swap_outside_a_project_survives_the_apps_upgrade_and_can_be_undone(ortvet):
+    broken = Broken("the-app-brings-the-cpu-wheel", "pip", ortvet)
     project = broken.project
     project.manifest.unlink()
     frozen = project.run("-m", "pip", "freeze").stdout
@@ -143,10 +155,11 @@ def test_a_swap_outside_a_project_survives_the_apps_upgrade_and_can_be_undone(or
     broken.assert_works("after the undo")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("style", ["uv", "poetry", "pip"])
-def test_a_project_can_return_to_the_cpu_wheel(style, ortvet, models):
+def test_a_project_can_return_to_the_cpu_wheel(style, ortvet):
     """Only the CPU wheel has the Azure provider."""
-    broken = Broken("the-app-overwrites-the-runtime", style, ortvet, models)
+    broken = Broken("the-app-overwrites-the-runtime", style, ortvet)
     for provider in ("OpenVINO", "Azure"):
         broken.provider = provider
         done = broken.fix("--apply", "--edit-project", "--yes")

@@ -29,7 +29,7 @@ def entries(requirements):
 
 def standard_manifest(requirements, pythons):
     return (
-        f'[project]\nname = "service"\nversion = "1.0"\nrequires-python = "{pythons}"\n'
+        f'[project]\nname = "service"\nversion = "1.0"\ndescription = "A service"\nrequires-python = "{pythons}"\n'
         f"{NOTE}\ndependencies = [\n{items(requirements)}]\n"
     )
 

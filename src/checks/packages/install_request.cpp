@@ -323,6 +323,9 @@ void check_install_is_known(const CheckContext& context, Issues& found) {
   };
   if (prediction.gave_up) lines.emplace_back("there are too many combinations to try; pin a few versions");
   const bool none_judged = std::ranges::none_of(prediction.verdicts, is_judged);
+  // A manifest whose runtime is in an extra already has the finding that says which extra to choose.
+  const auto says_why = [](const Issue& issue) { return issue.finding.id == "install.not-judged"_id; };
+  if (lines.empty() && std::ranges::any_of(found, says_why)) return;
   std::string title = "ortvet cannot tell whether every package installs";
   if (none_judged) {
     title = "ortvet knows none of these packages";

@@ -80,6 +80,13 @@ void check_lock_has_runtime(const CheckContext& context, const Lock& lock, Issue
                                       runtimes.front()->version),
                           {"the lock does not list its files, and ortvet's tables do not have this build"},
                           "Give the project's manifest, and add --resolve."));
+    const PinnedPackage& runtime = *runtimes.front();
+    const bool is_built_elsewhere = runtime.form == PinnedForm::conda || runtime.form == PinnedForm::direct;
+    if (is_built_elsewhere && !context.goal.requires_runtime())
+      found.push_back(file_not_judged(
+          fmt::format("{} {} does not come from the package index, so it was not judged", runtime.name,
+                      runtime.version),
+          {"the tables describe only the wheels of the package index"}, "Run the install, and check again."));
     check_required_runtime(context, found);
     return;
   }
