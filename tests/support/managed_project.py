@@ -29,7 +29,8 @@ def entries(requirements):
 
 def standard_manifest(requirements, pythons):
     return (
-        f'[project]\nname = "service"\nversion = "1.0"\ndescription = "A service"\nrequires-python = "{pythons}"\n'
+        f'[project]\nname = "service"\nversion = "1.0"\ndescription = "A service"\n'
+        f'requires-python = "{pythons}"\n'
         f"{NOTE}\ndependencies = [\n{items(requirements)}]\n"
     )
 
@@ -48,8 +49,8 @@ def manifest_of(style, requirements, pythons):
         "poetry": ("pyproject.toml", standard + "\n[tool.poetry]\npackage-mode = false\n"),
         "poetry-tables": (
             "pyproject.toml",
-            f'[tool.poetry]\npackage-mode = false\n\n{NOTE}\n[tool.poetry.dependencies]\npython = "{pythons}"\n'
-            + entries(requirements),
+            f"[tool.poetry]\npackage-mode = false\n\n{NOTE}\n[tool.poetry.dependencies]\n"
+            f'python = "{pythons}"\n' + entries(requirements),
         ),
         "pdm": ("pyproject.toml", standard + "\n[tool.pdm]\ndistribution = false\n"),
         "pixi": (
@@ -62,8 +63,8 @@ def manifest_of(style, requirements, pythons):
         "pip": ("requirements.txt", f"{NOTE}\n" + "".join(lines)),
         "conda": (
             "environment.yml",
-            f"prefix: ./env\nchannels:\n  - conda-forge\n{NOTE}\ndependencies:\n  - python={PYTHON}\n  - pip\n"
-            "  - pip:\n" + "".join(f"      - {line}" for line in lines),
+            f"prefix: ./env\nchannels:\n  - conda-forge\n{NOTE}\ndependencies:\n  - python={PYTHON}\n"
+            "  - pip\n  - pip:\n" + "".join(f"      - {line}" for line in lines),
         ),
     }[style]
 

@@ -1,4 +1,4 @@
-"""run_app.py APP PROVIDER MODEL_DIRECTORY: uses a real app, and fails unless its model ran on the provider."""
+"""run_app.py APP PROVIDER MODELS: uses a real app, and fails unless its model ran on the provider."""
 
 import sys
 
