@@ -88,7 +88,8 @@ std::optional<ProjectLocation> project_in(const Host& host, const std::string& d
   }
   if (candidates.empty()) return std::nullopt;
   // A repository may have the files of several managers. The one whose environment exists is in use.
-  const auto in_use = std::ranges::find_if(candidates, [](const ProjectLocation& one) { return one.python.has_value(); });
+  const auto in_use =
+      std::ranges::find_if(candidates, [](const ProjectLocation& one) { return one.python.has_value(); });
   ProjectLocation& project = in_use != candidates.end() ? *in_use : candidates.front();
   remove_repeats(watched);
   project.watched = std::move(watched);

@@ -19,9 +19,16 @@ constexpr std::size_t kMaxIncludedFiles = 200;
 constexpr std::size_t kWholeManifestLimit = 100;
 constexpr std::size_t kMaxDependentsKept = 20;
 
-Result<std::string> read_project_file(const FileSystem& files, const std::string& path) {
+Result<std::string> read_project_file(const FileSystem& files, const std::string& directory,
+                                      const std::string& path) {
   const auto info = files.stat(path);
   ORTVET_TRY(info);
+  // A link or an include must not make a daemon that runs as root copy another user's file into a snapshot.
+  const auto owner = [&](const std::string& one) {
+    return files.owner_of(files.real_path(one)).value_or(User{}).uid;
+  };
+  if (!is_within(files.real_path(path), directory) && owner(path) != owner(directory))
+    return fail("{} is outside the project, and belongs to another user", base_name(path));
   if (std::cmp_greater(info->size, kMaxLockSize))
     return fail("it is larger than {} MiB", kMaxLockSize / kMiB);
   return files.read(path, static_cast<std::size_t>(info->size) + 1);
@@ -59,7 +66,7 @@ class RequirementsManifest {
     if (is_in(path, paths_)) return {};
     paths_.push_back(path);
     if (paths_.size() > kMaxIncludedFiles) return fail("there are more than {} files", kMaxIncludedFiles);
-    const auto bytes = read_project_file(*files_, path);
+    const auto bytes = read_project_file(*files_, parent_of(path_), path);
     ORTVET_TRY(bytes);
     const auto text = decode_text(*bytes);
     ORTVET_TRY(text);
@@ -81,7 +88,7 @@ class RequirementsManifest {
 Result<Manifest> read_manifest(const FileSystem& files, const std::string& directory,
                                const std::string& name) {
   if (name.ends_with(".txt")) return RequirementsManifest(files, path_in(directory, name)).read();
-  const auto bytes = read_project_file(files, path_in(directory, name));
+  const auto bytes = read_project_file(files, directory, path_in(directory, name));
   return bytes ? parse_manifest(name, *bytes) : bytes.error();
 }
 
@@ -89,7 +96,7 @@ Result<std::vector<PinnedPackage>> read_locked(const FileSystem& files, const st
                                                const ExpectedPython& python) {
   const auto tag = WheelTag::parse(python.wheel_tag);
   if (!tag) return fail("the Python's wheel tag is not known");
-  const auto bytes = read_project_file(files, path);
+  const auto bytes = read_project_file(files, parent_of(path), path);
   ORTVET_TRY(bytes);
   const auto lock =
       parse_lock(base_name(path), *bytes, files.read_or_empty(path_in(parent_of(path), "pyproject.toml")));

@@ -4,6 +4,7 @@ interpreters are real. tests/lab/test_projects.py asks the real managers."""
 import base64
 import hashlib
 import json
+import os
 import shutil
 import sys
 import venv
@@ -216,6 +217,16 @@ def test_a_snapshot_of_a_project_is_small_stable_and_private(ortvet):
     assert [one["name"] for one in first["environments"][0]["project"]["locked"]] == ["lib0", "numpy"]
     for private in ("secret", "index.example", str(ortvet.home), short_hash(app)):
         assert private not in json.dumps(first)
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="needs a second user")
+def test_another_users_file_is_not_copied_into_a_snapshot(ortvet):
+    write(ortvet.cwd, {"requirements.txt": "-r ../home/token\n", "../home/token": "hunter2\n"})
+    make_environment(ortvet.cwd / ".venv")
+    os.chown(ortvet.cwd, 65534, 65534)
+    said = ortvet.run("snapshot", "--project", ".", "--no-run").stdout
+    assert "hunter2" not in said
+    assert "belongs to another user" in said
 
 
 def test_a_malformed_lock_is_a_note(ortvet):

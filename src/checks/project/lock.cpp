@@ -17,7 +17,8 @@ class LockReview {
   void run() {
     if (is_out_of_date()) return;
     if (!std::ranges::all_of(project_.locked, [&](const PinnedPackage& one) { return is_installed(one); })) {
-      check_wheels_exist();
+      // A sync that cannot install a package changes nothing else.
+      if (check_wheels_exist()) return;
       const Environment synced = synced_environment(context_, UnlockedPackages::kept);
       const CheckContext after = context_of(synced);
       const bool changes_runtime = check_one_runtime(after) || check_same_distribution(after);
@@ -40,7 +41,7 @@ class LockReview {
   /// A sync leaves such a package as it is.
   bool is_installed(const PinnedPackage& pinned) const {
     const Package* package = environment_.package(pinned.name);
-    return package != nullptr &&
+    return package != nullptr && (!package->is_runtime_stub() || pinned.form == PinnedForm::direct) &&
            (pinned.version.empty() || version_or_zero(package->version) == version_or_zero(pinned.version));
   }
 
@@ -97,13 +98,13 @@ class LockReview {
     });
   }
 
-  void add(const std::string& fault, const Strings& packages, std::vector<Remedy> remedies,
+  void add(const std::string& effect, const Strings& packages, std::vector<Remedy> remedies,
            const std::string& advice) {
     const std::string lock = project_.lock_file.value_or("");
     Issue issue{.finding = {.id = "project.lock-broken"_id,
                             .severity = Severity::warning,
-                            .title = fmt::format("At the next sync from {}, {}", lock, fault)},
-                .last_resort = fmt::format("{} in {}, and update {}.", advice,
+                            .title = fmt::format("The next sync from {} {}", lock, effect)},
+                .last_resort = fmt::format("{} in {}, and update {} before you sync.", advice,
                                            project_.manifest_file.value_or("the project"), lock)};
     for (const std::string& name : packages) {
       issue.finding.subjects.push_back(Subject::package(name));
@@ -133,7 +134,8 @@ class LockReview {
     return std::ranges::any_of(found_, [&](const Issue& issue) { return issue.finding.id == id; });
   }
 
-  void check_wheels_exist() {
+  bool check_wheels_exist() {
+    const std::size_t before = found_.size();
     for (const PinnedPackage& pinned : project_.locked) {
       // Any other package may well compile.
       const bool needs_wheel =
@@ -143,10 +145,11 @@ class LockReview {
       const Package* own = environment_.package(pinned.name);
       if (const auto version = own != nullptr ? Version::parse(own->version) : std::nullopt)
         remedies.push_back({{.packages = {fmt::format("{}=={}", pinned.name, version->str())}}});
-      add(fmt::format("{} {} {}, because it has no wheel for this Python", pinned.name, pinned.version,
-                      needs_wheel ? "must be compiled" : "cannot be installed"),
+      add(fmt::format("{} {} {}, which has no wheel for this Python",
+                      needs_wheel ? "must compile" : "cannot install", pinned.name, pinned.version),
           {pinned.name}, remedies, "Ask for a release of " + pinned.name + " that has a wheel here");
     }
+    return found_.size() > before;
   }
 
   bool check_one_runtime(const CheckContext& after) {
@@ -161,7 +164,7 @@ class LockReview {
       needs.merge({.runtime_from = Strings{name}});
       remedies.push_back({needs});
     }
-    add(prose_list(names) + " will overwrite each other's files", names, remedies,
+    add("will install " + prose_list(names) + ", which overwrite each other's files", names, remedies,
         "Keep only one of these packages");
     return true;
   }
@@ -178,7 +181,7 @@ class LockReview {
     const bool is_replaced_by_choice =
         uses_optional_runtime() && (pinned == nullptr || pinned->needed_by.empty());
     if (context_.has_conflicting_runtimes() || is_replaced_by_choice) return true;
-    add(fmt::format("onnxruntime {} will overwrite {} {}", then->version, now->name, now->version),
+    add(fmt::format("will install onnxruntime {} over {} {}", then->version, now->name, now->version),
         {then->name, now->name}, {{{.runtime_from = Strings{now->name}}}},
         "Replace onnxruntime by " + now->name);
     return true;
@@ -211,7 +214,7 @@ class LockReview {
                                  : !first.packages.empty() && !first.packages.front().starts_with(kRuntime)
                                      ? first.packages.front()
                                      : "other releases of " + prose_list(packages);
-      add("this problem appears: " + fault.finding.title, packages, fault.remedies, "Ask for " + wanted);
+      add("will cause a problem: " + fault.finding.title, packages, fault.remedies, "Ask for " + wanted);
       found_.back().finding.provider = fault.finding.provider;
     }
   }
@@ -229,7 +232,7 @@ class LockReview {
       add_faults_of(check_runtime_meets_goal, context_of(synced));
     } else if (now != nullptr && locked(now->name) == nullptr && now->installer != "conda" &&
                is_within(now->location, context_.python().prefix)) {
-      add(fmt::format("{} {} will be removed", now->name, now->version), {now->name},
+      add(fmt::format("will remove {} {}", now->name, now->version), {now->name},
           {{{.packages = {kRuntime}, .runtime_from = Strings{now->name}}}}, "Ask for " + now->name);
     }
   }
