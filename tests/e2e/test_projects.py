@@ -244,13 +244,13 @@ def test_the_daemon_follows_a_configured_project(ortvet, serve):
     daemon = serve("--config", ortvet.home / "ortvet.toml")
 
     def project():
-        return daemon.get("snapshot").json["facts"]["environments"][0]["project"]
+        return daemon.get("snapshots/latest").json["facts"]["environments"][0]["project"]
 
     assert not project()["has_environment"]
     make_environment(app / ".venv")
     assert (project()["has_environment"], project()["locked"][0]["version"]) == (True, "1.26.4")
     before = ortvet.home / "before.json"
-    before.write_text(daemon.get("snapshot").text)
+    before.write_text(daemon.get("snapshots/latest").text)
     write(app, {"uv.lock": UV_LOCK % ("2.2.6", "2.2.6")})
     assert project()["locked"][0]["version"] == "2.2.6"
     assert "locked numpy 1.26.4 to 2.2.6" in ortvet.run("diff", before, "--project", app).stdout

@@ -28,6 +28,18 @@ Strings other_runtimes(const CheckContext& context) {
   return lines;
 }
 
+/// An app's bound on onnxruntime also holds for the distribution that replaces onnxruntime.
+bool is_excluded_by_an_app(const Inventory& inventory, const Version& runtime) {
+  const auto excludes = [&](const Constraint& constraint) {
+    return constraint.slot == kRuntime && !constraint.specifier.allows(runtime);
+  };
+  return std::ranges::any_of(inventory.installed(), [&](const auto& entry) {
+    return !inventory.is_listed(entry.first) &&
+           (std::ranges::any_of(entry.second.constraints, excludes) ||
+            std::ranges::any_of(entry.second.extra_constraints, excludes));
+  });
+}
+
 }  // namespace
 
 void check_some_runtime(const CheckContext& context, Issues& found) {
@@ -123,8 +135,9 @@ void check_conflicts(const CheckContext& context, Issues& found) {
     needs.merge({.runtime_from = Strings{owner->name}, .reinstalled = {kRuntime}});
     if (const auto version = Version::parse(owner->version);
         version && !context.goal.dlpack && version->local.empty()) {
-      // An app may exclude this very release, so it is preferred and not required.
       needs.near[kRuntime] = *version;
+      if (!is_excluded_by_an_app(context.inventory(), *version))
+        needs.packages.push_back(fmt::format("{}=={}", kRuntime, version->str()));
     }
     issue.remedies.push_back({needs});
   }
