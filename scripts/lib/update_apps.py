@@ -60,9 +60,11 @@ def wheels_of(files: list[File]) -> list[File]:
     return [file for file in files if any(tag.interpreter.startswith(("cp3", "py3")) for tag in file["tags"])]
 
 
-def read_requirements(wheels: list[File]) -> list[Requirement] | None:
+def read_requirements(wheels: list[File], is_app: bool) -> list[Requirement] | None:
     """Reads one wheel's metadata. None if the metadata is invalid."""
-    wheel = min(wheels, key=lambda file: file["size"])
+    # An app's wheel for a rare platform may require another runtime, without a marker.
+    usual = [file for file in wheels if is_app and re.search("manylinux.*x86_64|win_amd64", file["filename"])]
+    wheel = min(usual or wheels, key=lambda file: file["size"])
     cached = CACHE / wheel["filename"]
     if not cached.exists():
         metadata = email.parser.BytesParser().parsebytes(read_metadata(wheel))
@@ -100,7 +102,7 @@ def read_releases(wheels: list[list[File]], is_app: bool) -> list[list[Requireme
     def key(found: list[Requirement] | None) -> set[str] | None:
         return None if found is None else {str(one) for one in found if is_app or not extras_in(one)}
 
-    first, last = read_requirements(wheels[0]), read_requirements(wheels[-1])
+    first, last = read_requirements(wheels[0], is_app), read_requirements(wheels[-1], is_app)
     if len(wheels) <= 2 or key(first) == key(last):
         return [first] * (len(wheels) - 1) + [last]
     middle = len(wheels) // 2
