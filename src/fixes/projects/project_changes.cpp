@@ -29,6 +29,9 @@ class ProjectChangeFinder {
       return fail("another package requires {}", solution_.overwritten.front()->name);
     for (const std::string& slot : slots()) ORTVET_TRY(record(slot));
     if (changes_.empty()) return changes_;
+    if (project_.manager == ProjectManager::uv && project_.manifest.name.empty() &&
+        !changes_.requirements.empty())
+      return fail("the requirements are in the members of the workspace");
     if (project_.lock_file && !traits_.has_commands)
       return fail("it does not know which command makes {}", *project_.lock_file);
     // An upgrade must not break what the installer does not know.

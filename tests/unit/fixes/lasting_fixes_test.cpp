@@ -106,6 +106,15 @@ TEST(LastingFixes, SaysSoIfItCannotRecordTheFix) {
               HasSubstr("The next `uv sync` may undo this. Record the change in pyproject.toml yourself"));
 }
 
+TEST(LastingFixes, AddsNothingToTheRootOfAWorkspaceThatIsNoProject) {
+  Machine machine = old_runtime_with_numpy_2();
+  put_in_project(machine, ProjectManager::uv, "");
+  machine.environment().project.value().manifest.name.clear();
+  const Step step = machine.report().plan.at(0);
+  EXPECT_FALSE(step.edits_project);
+  EXPECT_THAT(step.summary, HasSubstr("the requirements are in the members of the workspace"));
+}
+
 TEST(LastingFixes, ChoosesAReleaseForEveryPythonOfTheProject) {
   Machine machine("1.26.0");
   machine.goal.providers = {"CUDAExecutionProvider"};
