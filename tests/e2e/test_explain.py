@@ -108,6 +108,7 @@ def test_a_log_from_another_language_gets_no_pip_command(ortvet):
         "summary": "Use ONNX Runtime >=1.24.",
         "commands": [],
         "cost": None,
+        "diff": None,
     }
 
 
