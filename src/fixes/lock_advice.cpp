@@ -79,7 +79,9 @@ class LockAdviser {
 
   /// Asks the solver, as if the lock's packages were installed.
   std::string solved_advice(const Needs& needs, const Strings& runtimes) const {
-    Environment synced{.id = context_.environment.id, .python = context_.environment.python};
+    Environment synced;
+    synced.id = context_.environment.id;
+    synced.python = context_.environment.python;
     for (const PinnedPackage& package : pinned()) {
       const Release* release = release_of(context_.knowledge, package);
       if (release == nullptr || (is_in(package.name, runtimes) && package.name != runtimes.front())) continue;
