@@ -116,6 +116,15 @@ TEST(LastingFixes, AddsNothingToTheRootOfAWorkspaceThatIsNoProject) {
 }
 
 TEST(LastingFixes, ChoosesAReleaseForEveryPythonOfTheProject) {
+  Machine machine("");
+  put_in_project(machine, ProjectManager::poetry, "", "", ">=3.9");
+  const Step step = machine.report().plan.at(0);
+  EXPECT_FALSE(step.diff);
+  EXPECT_THAT(step.commands, Contains(HasSubstr("poetry add --lock 'onnxruntime>=1.")));
+  EXPECT_THAT(step.summary, Not(HasSubstr("Python")));
+}
+
+TEST(LastingFixes, RaisesTheProjectsPythonIfNoReleaseFitsThemAll) {
   Machine machine("1.26.0");
   machine.goal.providers = {"CUDAExecutionProvider"};
   put_in_project(machine, ProjectManager::poetry, "'onnxruntime'", "", ">=3.10");
@@ -124,8 +133,8 @@ TEST(LastingFixes, ChoosesAReleaseForEveryPythonOfTheProject) {
   ASSERT_NE(found, nullptr);
   const Step& step = *found;
   EXPECT_THAT(step.diff.value_or(""), HasSubstr("+onnxruntime-gpu"));
-  EXPECT_THAT(step.diff.value_or(""), Not(HasSubstr("requires-python")));
-  EXPECT_THAT(step.summary, HasSubstr("onnxruntime-gpu 1.2"));
+  EXPECT_THAT(step.diff.value_or(""), HasSubstr("+requires-python = \">=3.11\""));
+  EXPECT_THAT(step.summary, HasSubstr("The project then needs Python 3.11 or later."));
 }
 
 TEST(LastingFixes, OutsideAProjectAStubKeepsTheAppsRuntimeOut) {
