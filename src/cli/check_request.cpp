@@ -1,5 +1,7 @@
 #include "cli/check_request.h"
 
+#include <future>
+
 #include "app/anonymous.h"
 #include "app/build.h"
 #include "app/goal_devices.h"
@@ -10,6 +12,7 @@
 #include "diagnose/diagnose.h"
 #include "diagnose/several_platforms.h"
 #include "diagnose/target_platform.h"
+#include "formats/project/project_file.h"
 #include "platform/files.h"
 
 namespace ortvet {
@@ -50,6 +53,14 @@ Result<CheckRequest> CheckRequest::read(const Invocation& invocation) {
   inputs.insert(inputs.end(), {words->model, arguments.where.snapshot});
   if (std::ranges::count(inputs, "-") > 1)
     return fail("only one of the model, the snapshots and the requirements can be standard input");
+  // A large lock takes as long to parse as the tables that it is judged with, so both are parsed at once.
+  std::future<void> tables;
+  if (std::ranges::any_of(words->requirements, is_lock_name)) {
+    tables = std::async([&knowledge = *invocation.knowledge] {
+      static_cast<void>(knowledge.wheels());
+      static_cast<void>(knowledge.apps());
+    });
+  }
   auto parts = read_goal_parts(*words, *invocation.knowledge, &invocation.host, TypedFiles::read);
   ORTVET_TRY(parts);
   CheckRequest request(invocation);

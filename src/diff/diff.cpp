@@ -53,7 +53,8 @@ std::vector<Counterparts> pair_environments(const Facts& from, const Facts& to) 
 }
 
 std::string change_text(const Difference& change) {
-  const bool is_versioned = is_in(change.kind, {"package", "python", "system", "tool", "sdk", "device", "project"});
+  const bool is_versioned =
+      is_in(change.kind, {"package", "python", "system", "tool", "sdk", "device", "project"});
   if (change.from && change.to)
     return fmt::format("{}{} {} to {}", change.name, is_versioned ? "" : " from", *change.from, *change.to);
   const std::string value = change.to.value_or(change.from.value_or(""));
