@@ -39,11 +39,11 @@ std::string provider_list(const EnvironmentVerdict& environment, bool verbose) {
 std::string choice_text(const EnvironmentVerdict& environment) {
   const auto& reason = environment.chosen_because;
   if (reason == ChoiceReason::surrounding_project) return "because the working directory is in its project";
-  const std::string why = reason == ChoiceReason::activated ? "because it is the activated environment"
-                          : reason == ChoiceReason::shell_with_runtime
-                              ? "because it is the shell's Python, and has ONNX Runtime"
-                          : reason == ChoiceReason::shell ? "because it is the shell's Python"
-                                                          : "";
+  std::string why = reason == ChoiceReason::activated ? "because it is the activated environment"
+                    : reason == ChoiceReason::shell_with_runtime
+                        ? "because it is the shell's Python, and has ONNX Runtime"
+                    : reason == ChoiceReason::shell ? "because it is the shell's Python"
+                                                    : "";
   if (why.empty() || !environment.surrounding_project) return why;
   return fmt::format("{}; use --project to check the environment of {}", why,
                      *environment.surrounding_project);

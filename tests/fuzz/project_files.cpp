@@ -24,7 +24,7 @@ void try_edits(const std::string& name, std::string_view content) {
   const auto check = [&](const auto& edit) {
     const auto edited = edit_manifest(content, edit);
     require(edited || !edited.error().message.empty(), "a refused edit gives its reason");
-    require(!edited || !contains(content, " # kept\n") || contains(content, "\"\"\"") ||
+    require(!edited || !contains(content, " # kept\n") || contains(content, R"(""")") ||
                 contains(content, "'''") || contains(*edited, "# kept"),
             "an edit keeps a comment");
   };

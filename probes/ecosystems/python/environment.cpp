@@ -82,18 +82,24 @@ Environment read_interpreter(const Host& host, const Target& target, const Knowl
   return environment;
 }
 
+/// Sets the target's user and working directory. Gives a failure if the interpreter must not be run.
+std::optional<Failure> apply_trust_rules(const ScanContext& scan, const PythonFacts& facts,
+                                         const std::optional<ProjectLocation>& project, Target& target) {
+  const auto& [host, knowledge, trust] = scan;
+  const auto user = trust.check(*host.files, facts, project ? project->deciding_files() : Strings());
+  if (!user) return Failure{.kind = "untrusted", .message = user.error().message};
+  target.user = *user;
+  // A program in the project imports from the working directory, so the probe does too if that is safe.
+  if (project && PythonTrust::may_import_from(*host.files, facts, host.cwd)) target.cwd = host.cwd;
+  return std::nullopt;
+}
+
 Environment run_interpreter(const ScanContext& scan, Target target,
                             const std::optional<ProjectLocation>& project) {
   const auto& [host, knowledge, trust] = scan;
   Environment environment = environment_for(target);
   PythonFacts facts = read_layout(*host.files, target.path);
-  if (target.was_found_unasked()) {
-    const auto user = trust.check(*host.files, facts, project ? project->deciding_files() : Strings());
-    // A program in the project imports from the working directory, so the probe does too if that is safe.
-    if (user && project && PythonTrust::may_import_from(*host.files, facts, host.cwd)) target.cwd = host.cwd;
-    if (user) target.user = *user;
-    if (!user) environment.failure = Failure{.kind = "untrusted", .message = user.error().message};
-  }
+  if (target.was_found_unasked()) environment.failure = apply_trust_rules(scan, facts, project, target);
   const Command context = command_for(host, target);
   environment.context = recorded_context(context, target);
   environment.denied_devices = denied_devices(host, knowledge.accelerators, target.user);

@@ -79,7 +79,8 @@ void check_bounds_on_app_packages(const CheckContext& context, Issues& found) {
     if (prediction.planned(package.name) != nullptr || is_in(package.name, prediction.removed)) continue;
     for (const std::string& text : package.requirements) {
       const auto requirement = Requirement::parse(text);
-      const PlannedInstall* planned = requirement ? prediction.planned(requirement->name) : nullptr;
+      if (!requirement) continue;
+      const PlannedInstall* planned = prediction.planned(requirement->name);
       if (planned == nullptr || !is_from_apps(*planned) || !context.inventory().applies(*requirement) ||
           requirement->specifier.allows(planned->package_version.version))
         continue;

@@ -246,7 +246,7 @@ class LockReview {
 }  // namespace
 
 void check_lock(const CheckContext& context, Issues& found) {
-  const Project& project = *context.environment.project;
+  const Project& project = context.environment.project.value();
   if (project.unreadable) {
     found.push_back(
         {{.id = "install.not-judged"_id,

@@ -37,7 +37,7 @@ std::optional<InstallRequest> install_of_manifest(const Project& project) {
 
 /// Adds the faults that an install of the manifest would have.
 void check_manifest(const CheckContext& context, Issues& found) {
-  const Project& project = *context.environment.project;
+  const Project& project = context.environment.project.value();
   const auto empty = empty_environment(context.environment);
   Goal goal = context.goal;
   goal.install = install_of_manifest(project);
@@ -50,7 +50,7 @@ void check_manifest(const CheckContext& context, Issues& found) {
     issue.finding.evidence.insert(
         issue.finding.evidence.begin(),
         fmt::format("{} was judged for Python {}", project.manifest_file.value_or(""),
-                    version_or_zero(empty->python->version).series()));
+                    version_or_zero(empty->python.value().version).series()));
     found.push_back(
         {.finding = std::move(issue.finding),
          .last_resort = fmt::format("Run `ortvet -r {}` to see which requirements work together.",
@@ -61,7 +61,7 @@ void check_manifest(const CheckContext& context, Issues& found) {
 }  // namespace
 
 void check_project_has_environment(const CheckContext& context, Issues& found) {
-  const Project& project = *context.environment.project;
+  const Project& project = context.environment.project.value();
   if (project.has_environment) return;
   const bool is_plain = project.manager == ProjectManager::pip;
   Issue issue{

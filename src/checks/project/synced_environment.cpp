@@ -7,7 +7,7 @@ namespace {
 bool is_locked_stub(const EnvironmentView& view, const PinnedPackage& pinned) {
   return pinned.name == "onnxruntime" && pinned.form == PinnedForm::direct &&
          (pinned.is_pure ||
-          std::ranges::any_of(view.environment.project->locked, [&](const PinnedPackage& other) {
+          std::ranges::any_of(view.environment.project.value().locked, [&](const PinnedPackage& other) {
             return other.name.starts_with("onnxruntime-") && is_in(pinned.name, other.needed_by);
           }));
 }
@@ -21,7 +21,7 @@ std::optional<Environment> empty_environment(const Environment& environment) {
                     .context = environment.context,
                     .failure = Failure{.kind = "not-run"},
                     .python = environment.python};
-  if (const auto& expected = environment.project->expected_python; expected && !empty.python) {
+  if (const auto& expected = environment.project.value().expected_python; expected && !empty.python) {
     const WheelTag tag = WheelTag::parse(expected->wheel_tag).value_or(WheelTag{});
     empty.python = {.implementation = "cpython",
                     .version = expected->version,
@@ -34,7 +34,7 @@ std::optional<Environment> empty_environment(const Environment& environment) {
 
 Environment synced_environment(const EnvironmentView& view, UnlockedPackages unlocked) {
   Environment synced = empty_environment(view.environment).value_or(Environment{});
-  for (const PinnedPackage& pinned : view.environment.project->locked) {
+  for (const PinnedPackage& pinned : view.environment.project.value().locked) {
     if (pinned.version.empty() || is_locked_stub(view, pinned)) continue;
     synced.packages.push_back(
         {.name = pinned.name,

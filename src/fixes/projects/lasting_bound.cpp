@@ -36,7 +36,7 @@ std::optional<Version> oldest_python(const std::string& requires_python) {
   const auto specifier = Specifier::parse(requires_python);
   if (!specifier || specifier->empty()) return std::nullopt;
   for (std::int64_t minor = kOldestPythonMinor; minor <= kNewestPythonMinor; ++minor) {
-    const Version series{.release = {3, minor}};
+    Version series{.release = {3, minor}};
     const auto is_allowed = [&](const Version& named) {
       return named.series() == series.series() && specifier->allows(named);
     };

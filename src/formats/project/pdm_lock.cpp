@@ -60,7 +60,7 @@ void merge_pdm_extras(const Document& entries, Lock& lock) {
     std::ranges::move(package.dependencies, std::back_inserter(added[package.name + " " + package.version]));
   }
   for (LockedPackage& package : lock.packages) {
-    if (auto more = added.extract(package.name + " " + package.version))
+    if (const auto more = added.extract(package.name + " " + package.version))
       std::ranges::move(more.mapped(), std::back_inserter(package.dependencies));
   }
 }

@@ -81,9 +81,9 @@ void read_resolver_error(std::string_view text, ResolverRun& run) {
   run.package = package_found_by(
       text,
       {"No matching distribution found for\\s+NAME", "Wheels are (?:available|required) for `NAME`",
-       "only found wheels for `NAME`", "\\sNAME\\S*\\s+ha(?:s|ve) no (?:usable )?wheels",
-       "\\sNAME\\S*\\s+was not found in the package registry", "there (?:is|are) no versions? of\\s+NAME",
-       "Package 'NAME' requires a different Python", "\\sNAME\\S*\\s+depends on Python[<>=]",
+       "only found wheels for `NAME`", R"(\sNAME\S*\s+ha(?:s|ve) no (?:usable )?wheels)",
+       R"(\sNAME\S*\s+was not found in the package registry)", "there (?:is|are) no versions? of\\s+NAME",
+       "Package 'NAME' requires a different Python", R"(\sNAME\S*\s+depends on Python[<>=])",
        "no matching distributions available for your environment:\\s+NAME"});
   run.outcome = run.package.empty() ? Outcome::conflict : Outcome::no_wheel;
   if (run.package.empty())

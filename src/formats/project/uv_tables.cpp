@@ -26,6 +26,7 @@ void apply_uv_sources(const Document& table, ManifestBuilder& builder) {
     }
   }
   std::vector<DeclaredRequirement>& requirements = builder.manifest().requirements;
+  // NOLINTNEXTLINE(modernize-loop-convert): the loop adds requirements
   for (std::size_t i = 0, count = requirements.size(); i < count; ++i) {
     const auto found = sources.find(declared_name(requirements[i]));
     if (found == sources.end()) continue;
