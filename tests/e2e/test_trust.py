@@ -65,6 +65,16 @@ def refusals(ortvet, folder):
     return [(one.get("failure") or {}).get("message") for one in found]
 
 
+def test_uvs_lock_file_does_not_count_unless_a_module_links_to_it(ortvet, siblings):
+    """The file is on the search path if the project around the environment is installed as editable."""
+    site = next((siblings / "envs/b").glob("lib/python3*/site-packages"))
+    (site / ".lock").touch()
+    (site / ".lock").chmod(0o666)
+    assert refusals(ortvet, siblings) == [None] * 3
+    (site / "module.py").symlink_to(".lock")
+    assert refusals(ortvet, siblings) == [None, f"anyone can write to {site}/.lock", None]
+
+
 @pytest.mark.parametrize(("where", "refused"), [("base", "abc"), ("envs/b", "b")])
 def test_environments_that_share_a_base_are_each_judged(ortvet, siblings, where, refused):
     assert refusals(ortvet, siblings) == [None] * 3

@@ -74,8 +74,10 @@ class ProjectStepWriter {
                                 change.marker.empty() && name_in(declared->text) == name_in(change.text));
     const std::string text = change.conda ? conda_spec(change.text) : change.text;
     if (traits_.adds && is_plain) {
-      (change.conda ? conda_added_ : added_)
-          .push_back(text + (change.marker.empty() ? "" : "; " + change.marker));
+      // Each shell needs the fewest escapes with these quotes.
+      const std::string marker =
+          view_.shell() == Shell::posix ? replace_all(change.marker, "'", "\"") : change.marker;
+      (change.conda ? conda_added_ : added_).push_back(text + (marker.empty() ? "" : "; " + marker));
     } else if (declared == nullptr) {
       new_requirements_.push_back(
           manager_.new_requirement(project_, {manifest(), 0, "", text, change.marker, change.conda}));

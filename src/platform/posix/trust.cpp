@@ -95,6 +95,8 @@ Result<> TrustCheck::walk(const std::string& folder) {
   ORTVET_TRY(statuses);
   for (const auto& [name, status] : *statuses) {
     if (++entries_ > kMaxEntries) return fail("cannot check more than {} files, at {}", kMaxEntries, folder);
+    // uv lets anyone write to this file in every environment. No program imports or loads it.
+    if (name == ".lock" && S_ISREG(status.st_mode)) continue;
     const std::string path = fmt::format("{}/{}", folder, name);
     ORTVET_TRY(S_ISLNK(status.st_mode) ? add_tree(path) : judge(path, status, false));
     if (S_ISDIR(status.st_mode)) ORTVET_TRY(walk(path));
