@@ -118,7 +118,13 @@ Scan Scanner::scan(Depth depth, const std::stop_token& stop, const Progress& pro
     const DiscoveredTargets discovered = collect("discovery", discovery, snapshot);
     scan.fingerprint.merge(Fingerprint::take(host_.files, discovered.watched, began));
     for (const Target& target : discovered.targets) {
-      if (find_by(targets, &Target::path, target.path) == nullptr) targets.push_back(target);
+      const auto known = std::ranges::find(targets, target.path, &Target::path);
+      if (known == targets.end()) {
+        targets.push_back(target);
+      } else if (!known->chosen) {
+        // The surrounding project's environment keeps its place among the discovered ones.
+        std::rotate(known, known + 1, targets.end());
+      }
     }
   }
   tracker_.refresh(host_, targets, depth, progress);

@@ -41,7 +41,7 @@ std::vector<const Package*> outdated_stubs(const Inventory& inventory, const Sol
   const PackageVersion* runtime = runtime_after(inventory, solution);
   if (runtime == nullptr || find_by(solution.changes, &Change::slot, kRuntime) == nullptr) return stubs;
   for (const Package& package : inventory.view().environment.packages) {
-    if (is_stub(inventory, package) &&
+    if (is_stub(inventory, package) && std::ranges::count(solution.removed, &package) == 0 &&
         !is_in(runtime->name + "==" + runtime->version.str(), package.requirements))
       stubs.push_back(&package);
   }

@@ -166,9 +166,12 @@ class ProjectChangeFinder {
     return {};
   }
 
+  /// Poetry keeps a stub in its lock until the real package is added by name.
   bool is_new_runtime(const PackageVersion& release) const {
-    return inventory_.slot_of(release.name) == kRuntime && declaration_of(release.name) == nullptr &&
-           (!changes_.kept_out.empty() || changes_.let_in || !changes_.requirements.empty());
+    if (inventory_.slot_of(release.name) != kRuntime) return false;
+    return stub_declaration(release.name) != nullptr ||
+           (declaration_of(release.name) == nullptr &&
+            (!changes_.kept_out.empty() || changes_.let_in || !changes_.requirements.empty()));
   }
 
   void raise_python_for(const PackageVersion& release) {
