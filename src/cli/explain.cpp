@@ -46,8 +46,9 @@ Result<int> run_explain(const Invocation& invocation) {
     log->context_values["minor"] = text_after(replace_all(where.python_version, "3.", "3"), "3", ".");
 
   // A log from another machine names directories that are not here, which says nothing about its environment.
-  std::string& site = log->context_values["site"];
-  site = !names_a_machine && is_absolute(site) && is_folder(site) ? real_path(site) : "";
+  if (const std::string site = log->context_values["site"];
+      !names_a_machine && is_absolute(site) && is_folder(site))
+    log->context_values["site"] = log->context_values["site_on_this_machine"] = real_path(site);
 
   auto request = CheckRequest::read(invocation);
   ORTVET_TRY(request);

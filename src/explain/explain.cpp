@@ -160,7 +160,7 @@ class Explainer {
       if (best.second == nullptr || answer.confirmation < best.first.confirmation)
         best = {std::move(answer), environment};
     }
-    if (const std::string site = cause.value("site");
+    if (const std::string site = cause.value("site_on_this_machine");
         !site.empty() && best.second != nullptr && !has_site_packages(*best.second, site))
       return {{Confirmation::not_checkable,
                fmt::format("the log is from the Python that has {}; name that Python with --python", site)},
