@@ -137,7 +137,8 @@ struct Graph {
 };
 
 TEST(Resolver, FindsASolutionExactlyIfTryingEveryCombinationDoes) {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must be repeatable
+  // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-msc32-c,cert-msc51-cpp): the test must be repeatable
+  std::mt19937 random(1);
   std::vector<Graph> graphs;
   std::string table =
       "source = 'a test'\ndate = '2026-01-01'\ninterpreters = ['py3-none']\nplatforms = ['any']\n";
