@@ -95,11 +95,12 @@ std::optional<PackagePlan> PackagePlanner::plan(const Needs& needs) const {
   }
   const Strings limits = limits_of_project(needs);
   const std::size_t count = std::min(limits.size(), kMaxLoosenedLimits);
+  const Needs near_lock = near_the_lock(needs);
   std::optional<PackagePlan> best;
   for (std::size_t dropped = 0; dropped <= count && !(best && best->solution.cautions.empty()); ++dropped) {
     for (unsigned subset = 0; subset < 1U << count; ++subset) {
       if (std::cmp_not_equal(std::popcount(subset), dropped)) continue;
-      Needs within = near_the_lock(needs);
+      Needs within = near_lock;
       for (std::size_t i = 0; i < limits.size(); ++i) {
         if (i >= count || ((subset >> i) & 1U) == 0) within.limits.push_back(limits[i]);
       }

@@ -290,9 +290,9 @@ class ProjectChangeFinder {
       }
     }
     const std::size_t earlier = changes_.requirements.size();
-    ORTVET_TRY(record_release(runtime, change, replaced, is_scoped && replaced == nullptr ? here_ : ""));
+    const bool is_here = is_scoped && replaced == nullptr;
+    ORTVET_TRY(record_release(runtime, change, replaced, is_here ? here_ : ""));
     if (own == nullptr && runtime.name != "onnxruntime" && changes_.requirements.size() > earlier) {
-      const bool is_here = is_scoped && replaced == nullptr;
       changes_.new_runtime =
           is_here ? ProjectChanges::NewRuntime::here : ProjectChanges::NewRuntime::everywhere;
     }
