@@ -28,9 +28,12 @@ ortvet_prepared(OpenSSL::SSL ARCHIVE ssl USES OpenSSL::Crypto)
 ortvet_prepared(ortvet::re2 ARCHIVE re2)
 ortvet_prepared(ortvet::yaml ARCHIVE yaml DEFINES YAML_DECLARE_STATIC)
 if(APPLE)
-  # macOS comes with libcurl, which ortvet loads when a command needs it.
+  # macOS comes with libarchive and libcurl, which ortvet loads when a command needs them.
+  ortvet_prepared(ortvet::archive)
   ortvet_prepared(ortvet::curl)
 else()
+  ortvet_prepared(ZLIB::ZLIB ARCHIVE z)
+  ortvet_prepared(ortvet::archive ARCHIVE archive DEFINES LIBARCHIVE_STATIC USES ZLIB::ZLIB ${sockets})
   ortvet_prepared(ortvet::curl ARCHIVE curl DEFINES CURL_STATICLIB USES OpenSSL::SSL)
 endif()
 ortvet_prepared(GTest::gtest_main ARCHIVE gmock)

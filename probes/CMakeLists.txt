@@ -12,7 +12,8 @@ endif()
 file(GLOB scripts CONFIGURE_DEPENDS children/python/*.py)
 ortvet_embed(ortvet_probes embedded_python ${scripts})
 
-add_executable(ortvet-helper children/native/main.c children/native/nvidia.c children/native/runtime.c)
+add_executable(ortvet-helper children/native/main.c children/native/nvidia.c children/native/runtime.c
+                             children/native/trial.c)
 set_target_properties(ortvet-helper PROPERTIES C_STANDARD 11 UNITY_BUILD OFF)
 if(WIN32)
   target_sources(ortvet-helper PRIVATE children/native/adapters_windows.c children/native/system_windows.c)

@@ -19,6 +19,7 @@ bool is_recorded(const std::string& name) {
                                 "OMP_NUM_THREADS",
                                 "ORT_DISABLE_TELEMETRY",
                                 "ORT_DYLIB_PATH",
+                                "ORT_INTRA_OP_NUM_THREADS",
                                 "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION",
                                 "PYTHONHOME",
                                 "PYTHONNOUSERSITE",

@@ -78,6 +78,7 @@ void Scanner::add_environments(Scan& scan) {
     // A shim turns out to be an interpreter that may also have been found under its own name.
     if (find_by(snapshot.facts.environments, &Environment::id, environment.id) != nullptr) continue;
     snapshot.readings.timings_ms["environment " + environment.id] = tracked.accepted->took_ms;
+    scan.targets[environment.id] = tracked.target;
     share_kernels(environment, snapshot.facts);
     if (!scope_.surrounding_project.empty() && is_unnamed_global_python(environment))
       environment.surrounding_project = scope_.surrounding_project;

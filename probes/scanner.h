@@ -26,6 +26,8 @@ struct Scan {
   /// Set if there are installs. This call is much cheaper than a scan, and says whether a new scan is
   /// worthwhile.
   std::function<bool()> may_have_settled;
+  /// How each environment was run, by its id.
+  std::map<std::string, Target> targets;
 };
 
 class Scanner {

@@ -6,8 +6,8 @@
 namespace ortvet {
 
 struct Difference {
-  /// "package", "python", "library", "variable", "context", "environment", "provider", "runtime", "system",
-  /// "cpu", "device", "tool" or "sdk".
+  /// "package", "python", "library", "variable", "context", "environment", "project", "provider", "runtime",
+  /// "model", "trial", "system", "cpu", "device", "tool" or "sdk".
   std::string kind;
   /// The `id` of one of Diff::environments. Absent for the machine.
   std::optional<std::string> environment;

@@ -8,9 +8,11 @@
 
 #include "core/paths.h"
 #include "ortvet/devices.h"
+#include "ortvet/failure.h"
 #include "ortvet/fields.h"
 #include "ortvet/linkage.h"
 #include "ortvet/project.h"
+#include "ortvet/trial.h"
 
 namespace ortvet {
 
@@ -26,28 +28,6 @@ struct Context {
   /// the user can use.
   bool groups_dropped = false;
   ORTVET_FIELDS(user, cwd, env, preload_dlls, groups_dropped)
-};
-
-/// How third-party code failed.
-struct Failure {
-  /// "exception", "crash" (a signal), "exit", "wrong" (a result), "timeout", "flood", "start", "untrusted",
-  /// "sandbox", or "not-run" where the user asked for files alone.
-  std::string kind;
-  /// The exception's class, or the signal's name.
-  std::string type;
-  std::string message;
-  /// The source files that were running, innermost first.
-  Strings frames;
-  /// The end of what the child printed, without times and addresses.
-  std::string output;
-  ORTVET_FIELDS(kind, type, message, frames, output)
-
-  /// The probe gave up or never began, so this says nothing about the code under test.
-  bool inconclusive() const {
-    return kind == "timeout" || kind == "flood" || kind == "start" || kind == "untrusted" ||
-           kind == "sandbox" || kind == "not-run";
-  }
-  std::string summary() const { return kind == "exception" ? type + ": " + message : message; }
 };
 
 struct Interpreter {
@@ -273,9 +253,11 @@ struct Environment {
   /// Set for a global Python that the user did not name: the directory of the project around the working
   /// directory, if that project has an environment of its own. No install into this Python is then offered.
   std::optional<std::string> surrounding_project;
+  /// The models that were run here.
+  std::vector<ModelTrial> trials;
   ORTVET_FIELDS(id, kind, path, chosen, context, failure, python, packages, runtime, onnx, numpy_origin,
                 ORTVET_AS(runtime_elsewhere) other_pythons_with_runtime, library, denied_devices, project,
-                chosen_because, surrounding_project)
+                chosen_because, surrounding_project, trials)
 
   /// The environment's code runs only under the trust rules, and as its owner.
   bool was_found_unasked() const { return !chosen || chosen_because == ChoiceReason::surrounding_project; }

@@ -86,6 +86,25 @@ struct FleetDistribution {
   ORTVET_FIELDS(runtimes, providers, pythons, architectures, systems, labels)
 };
 
+struct LatencyRange {
+  double fastest = 0;
+  double median = 0;
+  double slowest = 0;
+  ORTVET_FIELDS(fastest, median, slowest)
+};
+
+/// One model on one provider, on all the devices that tried it.
+struct FleetTrial {
+  std::string model;
+  std::string provider;
+  /// Numbers of devices.
+  std::int64_t ran = 0;
+  std::int64_t failed = 0;
+  /// Over the devices on which the model ran.
+  std::optional<LatencyRange> p50_ms;
+  ORTVET_FIELDS(model, provider, ran, failed, p50_ms)
+};
+
 struct FleetReport {
   int schema = 1;
   Status status = Status::ok;
@@ -100,8 +119,10 @@ struct FleetReport {
   /// Sorted by severity, and then by the number of devices.
   std::vector<FleetCause> causes;
   FleetDistribution distribution;
+  /// Only for a profile with `try = true`.
+  std::vector<FleetTrial> trials;
   ORTVET_FIELDS(schema, status, summary, answered_at, ortvet, knowledge_date, devices, configurations, counts,
-                causes, ORTVET_AS(spread) distribution)
+                causes, ORTVET_AS(spread) distribution, trials)
 };
 
 struct DeviceSummary {

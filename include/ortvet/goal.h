@@ -24,8 +24,12 @@ struct Goal {
   bool training = false;
   bool ortmodule = false;
   bool dlpack = false;
-  /// A model that must load.
-  std::optional<Model> model;
+  /// Models that must load.
+  std::vector<Model> models;
+  /// The models must also have run, according to the environment's trials.
+  bool needs_trials = false;
+  /// If a model has several trials, the one of this profile counts.
+  std::string profile;
   /// Packages that must install from wheels, and work with the installed packages.
   std::optional<InstallRequest> install;
   /// A build that must be able to succeed.
@@ -57,7 +61,7 @@ struct Goal {
   /// The goal is about a future install or build, so a Python with no runtime is also checked.
   bool is_install_or_build() const { return install || build; }
   bool requires_runtime() const {
-    return !providers.empty() || !devices.empty() || training || ortmodule || dlpack || model;
+    return !providers.empty() || !devices.empty() || training || ortmodule || dlpack || !models.empty();
   }
 };
 

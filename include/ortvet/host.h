@@ -30,6 +30,15 @@ struct Cpu {
   std::map<std::string, bool> features;
   ORTVET_FIELDS(architecture, name, physical_cores, online_cores, offline_cores, listed_in_sysfs,
                 allowed_cores, quota_cores, features)
+
+  /// The number of threads that fits the quota and the affinity mask, if ONNX Runtime's default of one thread
+  /// for each physical core is too many.
+  std::optional<int> threads_within_limit() const {
+    const int pool = physical_cores.value_or(0);
+    const double limit = std::min<double>(allowed_cores.value_or(pool), quota_cores.value_or(pool));
+    if (!(limit > 0 && pool >= limit + 1)) return std::nullopt;
+    return std::max(1, static_cast<int>(limit));
+  }
 };
 
 struct Board {

@@ -39,6 +39,12 @@ struct ExternalFile {
   std::optional<std::int64_t> size;
 };
 
+struct ByteRange {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  auto operator<=>(const ByteRange&) const = default;
+};
+
 struct Model {
   enum class Kind : unsigned char {
     onnx,
@@ -56,7 +62,7 @@ struct Model {
     being_written
   };
 
-  /// The name as the user typed it. It is only shown, and never opened.
+  /// The name as the user typed it. A check only shows it, and never opens it.
   std::string name;
   Kind kind = Kind::onnx;
   /// For any kind but onnx: what the file is instead.
@@ -73,6 +79,21 @@ struct Model {
   std::set<std::string> data_types;
   /// By location.
   std::map<std::string, ExternalFile> external_files;
+  /// The opset imports of domains that no node uses, with their places in the file.
+  std::map<std::string, ByteRange> unused_imports;
+  /// Only for the ORT format.
+  std::optional<std::int64_t> ort_format_version;
+  /// Connects the model with its trials. A server uses a hash of the model and its weights. Empty unless the
+  /// goal needs trials.
+  std::string id;
+
+  /// Whether a runtime has a chance to load the model, as far as its files show.
+  bool is_worth_trying() const {
+    return (kind == Kind::onnx || kind == Kind::ort || kind == Kind::too_complex) &&
+           std::ranges::all_of(external_files, [](const auto& entry) {
+             return !entry.second.checked || entry.second.size >= entry.second.bytes_needed;
+           });
+  }
 
   /// 0 for a domain that the model does not import.
   std::int64_t opset_of(const std::string& domain) const {

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "ortvet/build.h"
+#include "ortvet/model.h"
 #include "ortvet/project.h"
 
 namespace ortvet {
@@ -117,10 +118,24 @@ struct ChangeDirectory {
   bool operator==(const ChangeDirectory&) const = default;
 };
 
-struct CopyWithIrVersion {
+/// Copies a model, with one or both of these changes.
+struct CopyModel {
   std::string model;
-  int ir_version = 0;
-  bool operator==(const CopyWithIrVersion&) const = default;
+  std::optional<int> ir_version;
+  /// The places of the opset imports to leave out, in order.
+  std::vector<ByteRange> dropped_imports;
+  bool operator==(const CopyModel&) const = default;
+};
+
+/// Runs `ortvet try`.
+struct TryModels {
+  Strings models;
+  /// The flag that names the environment, and its value.
+  std::string flag;
+  std::string environment;
+  /// As they are typed after --require.
+  Strings providers;
+  bool operator==(const TryModels&) const = default;
 };
 
 struct ClearExecutableStack {
@@ -247,7 +262,7 @@ struct ManualStep {
 using Operation =
     std::variant<InstallPackages, RemovePackages, CreateEnvironment, InstallPip, InstallDebianPackage,
                  InstallWindowsPackage, SetVariable, PrependPath, UnsetVariable, RenamePath, MakeDirectory,
-                 ChangeDirectory, CopyWithIrVersion, ClearExecutableStack, ListNeededLibraries,
+                 ChangeDirectory, CopyModel, TryModels, ClearExecutableStack, ListNeededLibraries,
                  AddUserToGroup, GenerateEnglishLocale, EnableLongPaths, RunPython, RunModule, RunTool,
                  CloneRepository, RunBuild, RunManager, EditToml, EditRequirement, MakeStubWheel, ManualStep>;
 using Operations = std::vector<Operation>;

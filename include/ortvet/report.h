@@ -225,7 +225,64 @@ struct ModelSummary {
   std::map<std::string, Strings> operators;
   Strings data_types;
   Strings external_files;
-  ORTVET_FIELDS(name, size, ir_version, opsets, operators, data_types, external_files)
+  /// Set for a file in the ORT format, of which nothing else is read.
+  std::optional<std::int64_t> ort_format_version;
+  ORTVET_FIELDS(name, size, ir_version, opsets, operators, data_types, external_files, ort_format_version)
+};
+
+ORTVET_ENUM(TrialState, ran, failed, skipped)
+
+/// One model on one provider and device. The fields are those of TrialResult and TrialReadings.
+struct Trial {
+  std::string model;
+  std::string environment;
+  std::string provider;
+  std::optional<std::string> device;
+  std::optional<int> device_index;
+  std::optional<int> threads;
+  TrialState state = TrialState::skipped;
+  std::optional<TrialStage> stage;
+  /// Why the trial failed or was skipped.
+  std::optional<std::string> reason;
+  /// The node that failed, and its operator, if the runtime names them.
+  std::optional<std::string> node;
+  std::optional<std::string> op;
+  std::optional<NodeCounts> nodes;
+  Strings fallback_ops;
+  std::vector<FallbackOperator> fallbacks;
+  std::optional<std::int64_t> copies;
+  std::optional<double> load_ms;
+  std::optional<double> first_run_ms;
+  std::optional<Latency> latency_ms;
+  std::int64_t runs = 0;
+  std::optional<std::int64_t> peak_memory_bytes;
+  std::vector<OperatorTime> slowest_ops;
+  Agreement outputs;
+  std::optional<double> max_abs_diff;
+  std::optional<bool> has_nan;
+  std::optional<bool> has_inf;
+  /// Of this model's trials in this environment, this is the fastest one with the right outputs.
+  bool is_best = false;
+  ORTVET_FIELDS(model, environment, provider, device, device_index, threads, state, stage, reason, node, op,
+                nodes, fallback_ops, fallbacks, copies, load_ms, first_run_ms, latency_ms, runs,
+                peak_memory_bytes, slowest_ops, outputs, max_abs_diff, has_nan, has_inf, is_best)
+
+  /// Where the measurements are in Readings::trials. Not in the JSON.
+  std::string trial_id;
+  std::size_t position = 0;
+};
+
+/// What a model's trials in one environment have in common.
+struct TriedModel {
+  std::string model;
+  std::string environment;
+  std::optional<std::string> best_provider;
+  std::vector<TrialInput> inputs;
+  std::map<std::string, std::int64_t> dimensions;
+  ORTVET_FIELDS(model, environment, best_provider, inputs, dimensions)
+
+  /// As in Trial.
+  std::string trial_id;
 };
 
 struct Report {
@@ -245,10 +302,14 @@ struct Report {
   /// The shell that the commands are written for.
   Shell shell = Shell::posix;
   HostSummary host;
-  /// The goal's model, if it is an ONNX model.
+  /// The first of the goal's models, if it is an ONNX model.
   std::optional<ModelSummary> model;
+  /// Each of the goal's models that could be read.
+  std::vector<ModelSummary> models;
+  std::vector<TriedModel> tried_models;
+  std::vector<Trial> trials;
   ORTVET_FIELDS(schema, status, summary, probed_at, confirmed_at, ortvet, knowledge_date, environments,
-                findings, plan, shell, model, host)
+                findings, plan, shell, model, models, tried_models, trials, host)
 };
 
 }  // namespace ortvet

@@ -76,7 +76,9 @@ struct Readings {
   std::map<std::string, std::int64_t> timings_ms;
   /// In the order of NvidiaDriver::gpus.
   std::vector<std::int64_t> gpu_free_bytes;
-  ORTVET_FIELDS(memory_available_bytes, disks, gpu_free_bytes, timings_ms)
+  /// By ModelTrial::id, and then in the order of its results.
+  std::map<std::string, std::vector<TrialReadings>> trials;
+  ORTVET_FIELDS(memory_available_bytes, disks, gpu_free_bytes, timings_ms, trials)
 };
 
 struct Snapshot {

@@ -129,4 +129,20 @@ std::vector<Attempt> device_attempts(const LinkageScope& scope, const Runtime& r
   return attempts;
 }
 
+std::optional<Attempt> attempt_of(const LinkageScope& scope, const Runtime& runtime, const Proof& proof) {
+  if (proof.provider == kCpuProvider) return Attempt();
+  for (const Attempt& attempt : default_attempts(scope, runtime, proof.plugin.has_value())) {
+    if (proof.plugin ? attempt.plugin != *proof.plugin : attempt.provider.name != proof.provider) continue;
+    return proof.requested_device ? on_device(scope, attempt, *proof.requested_device) : attempt;
+  }
+  return std::nullopt;
+}
+
+Strings preparing_steps(const RuntimeChild& child, const Attempt& attempt, bool preloads) {
+  Strings steps{"import"};
+  if (preloads && child.is_python()) steps.emplace_back("preload");
+  if (!attempt.plugin.empty()) steps.insert(steps.end(), {"plugin", "register", "device"});
+  return steps;
+}
+
 }  // namespace ortvet

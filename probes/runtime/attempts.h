@@ -25,4 +25,10 @@ std::vector<Attempt> default_attempts(const LinkageScope& scope, const Runtime& 
 std::vector<Attempt> device_attempts(const LinkageScope& scope, const Runtime& runtime, const Target& target,
                                      const Attempt& first, const Proof& proof);
 
+/// The attempt that gave this proof. Empty if the environment no longer has the provider.
+std::optional<Attempt> attempt_of(const LinkageScope& scope, const Runtime& runtime, const Proof& proof);
+
+/// The steps that make the attempt's provider ready for a session.
+Strings preparing_steps(const RuntimeChild& child, const Attempt& attempt, bool preloads);
+
 }  // namespace ortvet

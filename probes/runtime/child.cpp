@@ -35,11 +35,53 @@ Json request_for(const ProofSetup& setup) {
       {"input", proof.input}};
 }
 
+Json request_for(const TrialSetup& trial, bool is_python) {
+  constexpr int kFewestRuns = 10;
+  constexpr int kMostRuns = 1000;
+  constexpr int kUsualTimeMs = 1000;
+  constexpr int kMostTimeMs = 10'000;
+  // The child stops timing early enough to answer before its timeout.
+  const std::int64_t time_limit_ms = trial.timeout.count() * 800;
+  Json request{{"model", trial.model},
+               {"scratch", trial.scratch},
+               {"threads", trial.threads},
+               {"has_user_options", trial.has_user_options},
+               {"output_room", kMaxTensorBytes},
+               {"time_limit_ms", time_limit_ms},
+               {"fewest_runs", trial.runs.value_or(kFewestRuns)},
+               {"most_runs", trial.runs.value_or(kMostRuns)},
+               {"usual_time_ms", kUsualTimeMs},
+               {"most_time_ms", trial.runs ? time_limit_ms : kMostTimeMs},
+               {"inputs", Json::array()}};
+  for (const Tensor& input : trial.inputs) {
+    if (is_python) {
+      request["inputs"].push_back(
+          {{"name", input.name}, {"type", input.type->number}, {"shape", input.shape}});
+      continue;
+    }
+    request["input_name"].push_back(input.name);
+    request["input_type"].push_back(input.type->number);
+    request["input_bytes"].push_back(input.bytes.size());
+    request["input_rank"].push_back(input.shape.size());
+    for (const std::int64_t size : input.shape) request["input_size"].push_back(size);
+  }
+  return request;
+}
+
+/// A trial asks the runtime for its informational messages, which are no part of an error.
+std::string without_info_lines(std::string_view printed) {
+  std::string kept;
+  for (const std::string& line : split(printed, "\n")) {
+    if (!contains(line, "[I:onnxruntime")) kept += line + "\n";
+  }
+  return kept;
+}
+
 /// The request, then each module's name and source, in the order in which they import each other.
 std::string python_input(const Json& request) {
   std::string input = dump_json(request);
-  for (const std::string module :
-       {"ortvet_interpreter", "ortvet_kernels", "ortvet_proof", "ortvet_runtime", "ortvet_steps"}) {
+  for (const std::string module : {"ortvet_interpreter", "ortvet_kernels", "ortvet_proof", "ortvet_runtime",
+                                   "ortvet_trial", "ortvet_steps"}) {
     input += fmt::format("{0}{1}{0}{2}", '\0', module, embedded_python().at(module + ".py"));
   }
   return input;
@@ -79,6 +121,7 @@ Result<> take_result(const std::string& step, const Json& result, ChildResults& 
   if (step == "interpreter") return decoder.decode(result, results.python);
   if (step == "training") return decoder.decode(result, results.training);
   if (step == "onnx") return decoder.decode(result, results.onnx);
+  if (is_in(step, {"load", "run", "time"})) return decoder.decode(result, results.trial);
   if (step == "gpus" || step == "npus") return decoder.decode(result, results.devices);
   if (step == "nvidia") {
     ORTVET_TRY(decoder.decode(result, results.nvidia));
@@ -107,7 +150,7 @@ std::optional<Failure> take_record(const std::string& step, const Json& record, 
 
 }  // namespace
 
-ChildResults RuntimeChild::run(const Strings& steps, const ProofSetup& setup) const {
+ChildResults RuntimeChild::run(const Strings& steps, const ProofSetup& setup, const TrialSetup* trial) const {
   const std::string nonce = "ortvet-" + random_hex(12).value_or("record");
   ChildResults results;
   const auto cannot_start = [&](const Error& error) {
@@ -126,7 +169,12 @@ ChildResults RuntimeChild::run(const Strings& steps, const ProofSetup& setup) co
                   {"scratch", scratch->path()}});
 
   Command command = context_;
-  command.deadline = Clock::now() + host_.timeout;
+  const std::chrono::seconds timeout = trial != nullptr ? trial->timeout : host_.timeout;
+  command.deadline = Clock::now() + timeout;
+  if (trial != nullptr) {
+    request.update(request_for(*trial, is_python()));
+    command.memory_limit = trial->memory_limit;
+  }
   if (is_python()) {
     // -B: no .pyc files in the environment. The variable covers any Python that a package starts in turn.
     command.arguments = {path_, "-B", "-c", std::string(embedded_python().at("bootstrap.py"))};
@@ -143,15 +191,18 @@ ChildResults RuntimeChild::run(const Strings& steps, const ProofSetup& setup) co
   }
   const auto outcome = host_.run(command);
   if (!outcome) return cannot_start(outcome.error());
+  results.trial.peak_memory = outcome->peak_memory;
   for (const std::string& name : steps) {
     ChildResults::Step& step = results.steps[name];
-    const std::string_view printed = printed_in(outcome->err, nonce, name);
+    std::string printed(printed_in(outcome->err, nonce, name));
+    if (name == "load") results.trial.load_log = printed;
+    if (trial != nullptr) printed = without_info_lines(printed);
     const std::string start = fmt::format(R"({{"step": "{}")", name);
     const auto record =
         parse_json(start + printable(text_after(outcome->out, fmt::format("\n{} {}", nonce, start), "\n")));
     step.output = stable_output(printed);
-    step.failure = record ? take_record(name, *record, results)
-                          : failure_of(*host_.files, *outcome, printed, host_.timeout);
+    step.failure =
+        record ? take_record(name, *record, results) : failure_of(*host_.files, *outcome, printed, timeout);
     if (step.failure && record) step.failure->output = step.output;
     if (step.failure && context_.variables.contains(kSandboxVariable)) mark_sandbox_failure(*step.failure);
     if (step.failure) break;

@@ -5,9 +5,11 @@
 
 #include <map>
 #include <optional>
+#include <span>
 
 #include "formats/onnx/probe_models.h"
-#include "knowledge/tables.h"
+#include "formats/tensor/tensor.h"
+#include "knowledge/knowledge.h"
 #include "ortvet/devices.h"
 #include "ortvet/environment.h"
 #include "probes/host.h"
@@ -49,6 +51,30 @@ struct ProofAnswers {
   ORTVET_FIELDS(loaded, provider, library, device, ran_on, output)
 };
 
+/// An output that the child wrote to a file.
+struct WrittenOutput {
+  std::string name;
+  /// The number in onnx.proto. 0 if the child wrote no values.
+  int type = 0;
+  Shape shape;
+  ORTVET_FIELDS(name, type, shape)
+};
+
+/// The results of a trial's steps.
+struct TrialAnswers {
+  std::optional<std::int64_t> load_ns;
+  /// What the runtime lists for the provider. 0 if it lists nothing.
+  std::int64_t assigned_nodes = 0;
+  std::optional<std::int64_t> first_run_ns;
+  std::vector<WrittenOutput> outputs;
+  std::vector<std::int64_t> run_ns;
+  ORTVET_FIELDS(load_ns, assigned_nodes, first_run_ns, outputs, run_ns)
+
+  /// What the runtime logged while it loaded the model.
+  std::string load_log;
+  std::optional<std::int64_t> peak_memory;
+};
+
 struct ChildResults {
   struct Step {
     std::optional<Failure> failure;
@@ -64,6 +90,7 @@ struct ChildResults {
   Training training;
   Onnx onnx;
   ProofAnswers proof;
+  TrialAnswers trial;
   NvidiaDriver nvidia;
   std::vector<std::int64_t> gpu_free_bytes;
   /// The adapters in `devices` have ids in Windows' format.
@@ -78,11 +105,26 @@ struct ChildResults {
 /// What a proof runs, and on which provider and device.
 struct ProofSetup {
   /// Its options and device types choose the device.
-  Provider provider{"CPUExecutionProvider"};
+  Provider provider{kCpuProvider};
   /// The module of the plugin that the provider comes from.
   std::string plugin;
   ProofKind model = ProofKind::standard;
   int device_index = 0;
+};
+
+/// What the steps "load", "run" and "time" work with.
+struct TrialSetup {
+  std::string model;
+  /// A directory that holds each input as the file "input-N". The child adds "output-N" and a profile.
+  std::string scratch;
+  std::span<const Tensor> inputs;
+  /// 0 for the runtime's default.
+  int threads = 0;
+  /// Without a number, the child runs the model for about a second.
+  std::optional<int> runs;
+  std::chrono::seconds timeout{};
+  std::int64_t memory_limit = 0;
+  bool has_user_options = false;
 };
 
 class RuntimeChild {
@@ -93,7 +135,8 @@ class RuntimeChild {
   RuntimeChild(Host host, Kind kind, std::string path, Command context)
       : host_(std::move(host)), kind_(kind), path_(std::move(path)), context_(std::move(context)) {}
 
-  ChildResults run(const Strings& steps, const ProofSetup& setup = {}) const;
+  ChildResults run(const Strings& steps, const ProofSetup& setup = {},
+                   const TrialSetup* trial = nullptr) const;
 
   /// A child whose "import" step imports this Python module before it imports the runtime.
   RuntimeChild importing_first(std::string module) const {

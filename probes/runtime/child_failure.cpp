@@ -105,6 +105,8 @@ Failure failure_of(const FileSystem& files, const Outcome& outcome, std::string_
       return {.kind = "timeout", .message = fmt::format("it did not finish within {} s", timeout.count())};
     case Outcome::End::flooded:
       return {.kind = "flood", .message = "it " + outcome.describe()};
+    case Outcome::End::over_memory_limit:
+      return {.kind = "memory", .message = "it " + outcome.describe()};
     case Outcome::End::signalled:
       return {"crash", outcome.signal_name(), "it " + outcome.describe(), crash_frames(files, output),
               stable_output(output)};

@@ -9,8 +9,6 @@
 namespace ortvet {
 namespace {
 
-constexpr const char* kCpu = "CPUExecutionProvider";
-
 void judge(const ChildResults& results, const Strings& steps, const ProofSetup& setup, Proof& proof) {
   static const std::map<std::string, std::string> kStages{{"import", "session"},
                                                           {"limits", "session"},
@@ -30,7 +28,7 @@ void judge(const ChildResults& results, const Strings& steps, const ProofSetup& 
                       (setup.provider.partial || other_providers.empty());
   if (failed != steps.end()) {
     fail_at(kStages.contains(*failed) ? kStages.at(*failed) : *failed, results.failure(*failed));
-  } else if (proof.provider != kCpu && !placed) {
+  } else if (proof.provider != kCpuProvider && !placed) {
     fail_at("placement",
             Failure{.kind = "wrong",
                     .message = "nodes ran on " +
@@ -68,9 +66,7 @@ std::optional<Proof> lacks_driver(const LinkageScope& scope, const Attempt& atte
 }
 
 Proof run_attempt(const RuntimeChild& child, LinkageScope scope, const Attempt& attempt, bool preloads) {
-  Strings steps{"import"};
-  if (preloads && child.is_python()) steps.emplace_back("preload");
-  if (!attempt.plugin.empty()) steps.insert(steps.end(), {"plugin", "register", "device"});
+  Strings steps = preparing_steps(child, attempt, preloads);
   steps.insert(steps.end(), {"session", "placement", "output"});
   const ChildResults results = child.run(steps, attempt);
 
@@ -161,7 +157,7 @@ Proof prove(const RuntimeChild& child, const LinkageScope& scope, Attempt attemp
 }  // namespace
 
 Proof cpu_proof(const RuntimeChild& child, const ChildResults& results) {
-  Proof proof{.provider = kCpu, .after_import = child.first_import()};
+  Proof proof{.provider = kCpuProvider, .after_import = child.first_import()};
   judge(results, {"limits", "session", "output"}, {}, proof);
   return proof;
 }

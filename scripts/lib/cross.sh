@@ -54,7 +54,7 @@ need_portable_headers() {
   local header own
   own=/usr/include/$(gcc -print-multiarch)
   mkdir -p "$CROSS/include"
-  for header in /usr/include/{CLI,fmt,gmock,gtest,nlohmann,protozero,re2,spdlog,sqlite3.h,toml++,utf8cpp,yaml.h} \
+  for header in /usr/include/{archive.h,archive_entry.h,CLI,fmt,gmock,gtest,nlohmann,protozero,re2,spdlog,sqlite3.h,toml++,utf8cpp,yaml.h} \
     "$own/curl" /usr/include/postgresql/{libpq-fe,postgres_ext,pg_config_ext}.h; do
     ln -sfn "$header" "$CROSS/include/"
   done

@@ -24,15 +24,13 @@ void scrub_goal(Goal& goal, Scrubber& scrubber) {
     scrubber.learn_names(text);
     scrubber.scrub("", text);
   };
-  if (goal.model) {
-    goal.model->name = base_name(goal.model->name);
-    scrub(goal.model->name);
-    for (const auto& [location, file] : std::exchange(goal.model->external_files, {})) {
+  for (Model& model : goal.models) {
+    scrub(model.name = base_name(model.name));
+    for (const auto& [location, file] : std::exchange(model.external_files, {})) {
       std::string name = without_directories(location);
       scrub(name);
-      if (!goal.model->external_files.emplace(name, file).second)
-        goal.model->external_files.emplace(fmt::format("{} ({})", name, goal.model->external_files.size()),
-                                           file);
+      if (!model.external_files.emplace(name, file).second)
+        model.external_files.emplace(fmt::format("{} ({})", name, model.external_files.size()), file);
     }
   }
   for (InstallCommand& command :
@@ -57,6 +55,7 @@ Snapshot scrubbed_snapshot(const Snapshot& snapshot, const Scrubber& scrubber) {
   Snapshot result = snapshot;
   result.facts.homes.clear();
   for_each_text(result, "", [&](std::string_view field, std::string& text) { scrubber.scrub(field, text); });
+  std::map<std::string, std::vector<TrialReadings>> trial_readings;
   // An id is a hash of the path, so someone could use it to guess the names in the path.
   for (std::size_t i = 0; i < result.facts.environments.size(); ++i) {
     Environment& environment = result.facts.environments[i];
@@ -65,7 +64,15 @@ Snapshot scrubbed_snapshot(const Snapshot& snapshot, const Scrubber& scrubber) {
     environment.id.clear();
     while (find_by(result.facts.environments, &Environment::id, id) != nullptr) id = environment_id(id);
     environment.id = id;
+    // A trial's id is a hash of facts that hold paths.
+    for (ModelTrial& trial : environment.trials) {
+      const auto readings = snapshot.readings.trials.find(trial.id);
+      trial.id = std::to_string(trial_readings.size());
+      trial_readings[trial.id] =
+          readings != snapshot.readings.trials.end() ? readings->second : std::vector<TrialReadings>();
+    }
   }
+  result.readings.trials = std::move(trial_readings);
   std::erase_if(result.readings.timings_ms,
                 [](const auto& timing) { return timing.first.starts_with("environment "); });
   return result;

@@ -1,7 +1,7 @@
 #include "app/goal_options.h"
 
 #include "app/build.h"
-#include "app/model.h"
+#include "app/model_files.h"
 
 namespace ortvet {
 
@@ -23,15 +23,25 @@ Result<GoalOptions> with_profile(GoalOptions typed, const std::string& name, con
                                : hint);
   }
   const GoalOptions& profile = found->second;
-  for (const auto list : {&GoalOptions::require, &GoalOptions::ignore, &GoalOptions::install,
-                          &GoalOptions::requirements, &GoalOptions::extras, &GoalOptions::groups})
+  for (const auto list :
+       {&GoalOptions::require, &GoalOptions::ignore, &GoalOptions::install, &GoalOptions::requirements,
+        &GoalOptions::extras, &GoalOptions::groups, &GoalOptions::option})
     (typed.*list).insert((typed.*list).begin(), (profile.*list).begin(), (profile.*list).end());
   if (typed.source.empty() && typed.ort_version.empty()) {
     typed.source = profile.source;
     typed.ort_version = profile.ort_version;
   }
   if (typed.build.empty()) typed.build = profile.build;
-  if (typed.model.empty()) typed.model = profile.model;
+  typed.profile = name;
+  typed.try_ = profile.try_;
+  // The profile's sizes and inputs are for its own models.
+  if (typed.model_paths().empty()) {
+    typed.models = profile.model_paths();
+    for (const auto list : {&GoalOptions::dim, &GoalOptions::shape, &GoalOptions::inputs})
+      (typed.*list).insert((typed.*list).begin(), (profile.*list).begin(), (profile.*list).end());
+  }
+  if (!typed.tolerance) typed.tolerance = profile.tolerance;
+  if (!typed.runs) typed.runs = profile.runs;
   if (!typed.environment) typed.environment = profile.environment;
   if (!typed.target_gpu) typed.target_gpu = profile.target_gpu;
   if (!typed.target_driver) typed.target_driver = profile.target_driver;
@@ -44,11 +54,11 @@ Result<Goal> read_goal_parts(const GoalOptions& words, const Knowledge& knowledg
   if (words.build.empty() && !(words.source.empty() && words.ort_version.empty()))
     return host != nullptr ? fail("--source and --ort-version need --build")
                            : fail("'ort-version' needs 'build'");
-  Goal goal;
-  if (!words.model.empty()) {
-    auto model = load_model(words.model, knowledge, host != nullptr ? host->variables : Variables{});
-    ORTVET_TRY(model);
-    goal.model = *std::move(model);
+  auto models = load_models(words.model_paths(), knowledge, host != nullptr ? host->variables : Variables{});
+  ORTVET_TRY(models);
+  Goal goal{.models = *std::move(models), .needs_trials = words.try_, .profile = words.profile};
+  for (Model& model : goal.models) {
+    if (words.try_ && model.is_worth_trying()) model.id = model_hash(model);
   }
   auto install = load_install_request({words.install, words.requirements, sent, {words.extras, words.groups}},
                                       typed_files);

@@ -29,8 +29,28 @@ struct GoalOptions {
   std::string model;
   Strings requirements;
   std::string source;
+  /// More models, or directories of models.
+  Strings models;
+  // How the models are run. Only the command line and the settings can set these.
+  bool try_ = false;
+  Strings dim;
+  Strings shape;
+  Strings inputs;
+  Strings option;
+  std::optional<double> tolerance;
+  std::optional<int> runs;
   ORTVET_FIELDS(require, ignore, strict, install, build, ort_version, environment, model, requirements,
-                source, target_gpu, target_driver, extras, groups)
+                source, target_gpu, target_driver, extras, groups, models, try_, dim, shape, inputs, option,
+                tolerance, runs)
+
+  /// The profile that was merged into these options.
+  std::string profile;
+
+  Strings model_paths() const {
+    Strings paths = models;
+    if (!model.empty()) paths.insert(paths.begin(), model);
+    return paths;
+  }
 };
 
 using Profiles = std::map<std::string, GoalOptions>;

@@ -91,7 +91,6 @@ Result<Model> read_open_model(const Descriptor& file, std::int64_t size, const s
 }
 
 Result<Model> load_model(const std::string& path, const Knowledge& knowledge, const Variables& variables) {
-  if (is_folder(path)) return fail("{} is a directory; name the .onnx file in it", path);
   if (path == "-" || (!is_file(path) && file_info(path))) return load_piped_model(path, knowledge, variables);
   for (const auto deadline = Clock::now() + kMaxRereadTime; Clock::now() < deadline;) {
     const auto model = load_model_once(path, knowledge);

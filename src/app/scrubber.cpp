@@ -29,7 +29,7 @@ bool is_product_field(std::string_view name) {
       "abi after_import architecture architectures build_info bulk container cuda_architectures distribution "
       "failed_stage family "
       "implementation installer kernel_driver kernels kind libc manager os probe provider providers soname "
-      "type vendor wheel_tag wheel_tags lock_file manifest_file",
+      "type vendor wheel_tag wheel_tags lock_file manifest_file model_id",
       " ");
   return is_in(name, kFields);
 }

@@ -30,6 +30,12 @@ void make_absolute(Settings& settings, const std::string& base, const Variables&
   std::ranges::for_each(settings.search, resolve);
   for (auto& [name, profile] : settings.profile) {
     resolve(profile.model);
+    std::ranges::for_each(profile.models, resolve);
+    for (std::string& input : profile.inputs) {
+      // An entry is PATH or NAME=PATH.
+      const std::size_t start = is_absolute(input) ? 0 : input.find('=') + 1;
+      input = input.substr(0, start) + path_from(input.substr(start), base, variables);
+    }
     resolve(profile.source);
     std::ranges::for_each(profile.requirements, resolve);
   }
@@ -114,6 +120,8 @@ Result<> validate(const Settings& settings, Origins& origins) {
   ORTVET_TRY(result);
   if (const int interval = settings.interval.value_or(1); interval < 1 || interval > kMaxInterval)
     return fail("{}: interval must be from 1 to {}", origins["interval"], kMaxInterval);
+  if (settings.trial_memory.value_or(1) < 1)
+    return fail("{}: trial_memory must be 1 or more", origins["trial_memory"]);
   if (const auto labels = parse_labels(settings.label); !labels)
     return fail("{}: {}", origins["label"], labels.error().message);
   if (const auto address = Address::parse(settings.listen); !address)
@@ -125,6 +133,8 @@ Result<> validate(const Settings& settings, Origins& origins) {
     if (name.empty() ||
         !std::ranges::all_of(name, [](char c) { return is_alnum(c) || c == '-' || c == '_'; }))
       return fail("{}: a profile's name is made of letters, digits, - and _", origins["profile." + name]);
+    if (profile.try_ && profile.model_paths().empty())
+      return fail("{}: a profile with try = true needs a model", origins["profile." + name]);
   }
   for (std::size_t i = 0; i < settings.environment.size(); ++i) {
     const ConfiguredEnvironment& entry = settings.environment[i];

@@ -32,6 +32,9 @@ struct Settings {
   std::string log_level = "info";
   int scan_interval = 3600;
   int probe_timeout = 60;
+  int trial_timeout = 300;
+  /// In MiB.
+  std::optional<int> trial_memory;
   int request_wait = 90;
   int install_wait = 600;
   int history_limit = 1000;
@@ -62,7 +65,7 @@ struct Settings {
   ORTVET_FIELDS(listen, state, knowledge, log_level, scan_interval, probe_timeout, request_wait, install_wait,
                 history_limit, scans_per_minute, upload_quota, discover, search, allowed_hosts, environment,
                 profile, tls_cert, tls_key, hub, name, label, interval, ca_file, join_token_file, allow_http,
-                database, device_history, device_limit)
+                database, device_history, device_limit, trial_timeout, trial_memory)
 };
 
 struct SettingSources {

@@ -27,6 +27,7 @@ Check check_providers;
 Check check_required_devices;
 Check check_model;
 Check check_session_options;
+Check check_thread_limit;
 Check check_training;
 Check check_dlpack;
 Check check_onnx;

@@ -33,9 +33,10 @@ Needs runtime_needs_of_goal(const EnvironmentView& context) {
 Needs runtime_needs_of_whole_goal(const EnvironmentView& context) {
   const Goal& goal = context.goal;
   Needs needs = goal.requires_runtime() ? runtime_needs_of_goal(context) : Needs{};
-  if (const auto series =
-          goal.model ? first_runtime_that_reads(context.knowledge, *goal.model) : std::nullopt)
-    needs.packages.push_back(fmt::format("{}>={}", kRuntime, *series));
+  for (const Model& model : goal.models) {
+    if (const auto series = first_runtime_that_reads(context.knowledge, model))
+      add_once(needs.packages, fmt::format("{}>={}", kRuntime, *series));
+  }
   return needs;
 }
 

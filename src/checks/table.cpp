@@ -79,6 +79,7 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_kept_runtime, check_providers},
     {on_kept_runtime, check_model},
     {on_kept_runtime, check_session_options},
+    {on_kept_runtime, check_thread_limit},
     {on_kept_runtime, check_training},
     {on_kept_runtime, check_dlpack},
     {on_kept_onnx, check_onnx},

@@ -25,7 +25,7 @@ void add_files(CLI::App& command, Arguments& arguments) {
   add_setting(command, arguments, "knowledge", "DIR", "Knowledge tables that replace the built-in ones");
 }
 
-void add_where(CLI::App& command, Arguments& arguments) {
+void add_this_machine(CLI::App& command, Arguments& arguments) {
   add_list(command, "--python", arguments.where.pythons, "PATH",
            "An interpreter or an environment's directory; repeatable");
   add_list(command, "--library", arguments.where.libraries, "PATH",
@@ -37,12 +37,20 @@ void add_where(CLI::App& command, Arguments& arguments) {
   command.add_flag("--all-gpus", arguments.where.all_gpus,
                    "Run the proof on every NVIDIA GPU, not only the first");
   command.add_flag("--all", arguments.where.all, "Every environment that can be found");
+}
+
+void add_probe_settings(CLI::App& command, Arguments& arguments) {
+  add_setting(command, arguments, "probe_timeout", "SECONDS", "How long each child process may take (60)");
+  add_files(command, arguments);
+}
+
+void add_where(CLI::App& command, Arguments& arguments) {
+  add_this_machine(command, arguments);
   command
       .add_option("--snapshot", arguments.where.snapshot,
                   "Use a snapshot instead of this machine; - is standard input")
       ->type_name("FILE");
-  add_setting(command, arguments, "probe_timeout", "SECONDS", "How long each child process may take (60)");
-  add_files(command, arguments);
+  add_probe_settings(command, arguments);
 }
 
 void add_format(CLI::App& command, Arguments& arguments,
@@ -80,11 +88,22 @@ void add_verbose(CLI::App& command, Arguments& arguments) {
                    "Show every alternative fix and every fact in the text report");
 }
 
-void add_goal(CLI::App& command, Arguments& arguments) {
+void add_require(CLI::App& command, Arguments& arguments) {
   add_list(
       command, "--require", arguments.goal.require, "LIST",
       "Providers (cuda, cuda:1, openvino:npu), gpu, npu, training, ortmodule, dlpack, CPU features (avx2)");
-  add_text(command, "--model", arguments.goal.model, "FILE", "This model must load; it is read, never run");
+}
+
+void add_strictness(CLI::App& command, Arguments& arguments) {
+  add_text(command, "--profile", arguments.profile, "NAME", "A goal from the settings file; flags add to it");
+  add_list(command, "--ignore", arguments.goal.ignore, "ID", "Silence a finding; repeatable");
+  command.add_flag("--strict", arguments.goal.strict, "Count warnings as errors");
+}
+
+void add_goal(CLI::App& command, Arguments& arguments) {
+  add_require(command, arguments);
+  add_list(command, "--model", arguments.goal.models, "FILE",
+           "This model, or each in this directory, must load; it is read, never run; repeatable");
   add_list(command, "--install", arguments.goal.install, "SPEC",
            "Must install from wheels and work with the installed packages; repeatable");
   add_list(
@@ -105,13 +124,13 @@ void add_goal(CLI::App& command, Arguments& arguments) {
       ->type_name("CAPABILITY");
   command.add_option("--target-driver", arguments.goal.target_driver, "The driver of that GPU: 570")
       ->type_name("VERSION");
-  add_text(command, "--profile", arguments.profile, "NAME", "A goal from the settings file; flags add to it");
-  add_list(command, "--ignore", arguments.goal.ignore, "ID", "Silence a finding; repeatable");
-  command.add_flag("--strict", arguments.goal.strict, "Count warnings as errors");
+  add_strictness(command, arguments);
 }
 
 void add_question(CLI::App& command, Arguments& arguments) {
   add_goal(command, arguments);
+  // A shell expands `--model *.onnx` to several words.
+  command.get_option("--model")->allow_extra_args();
   command.add_flag("--resolve", arguments.resolve,
                    "Ask uv or pip for the whole set of packages; uses the network");
   add_format(command, arguments);
@@ -124,6 +143,33 @@ void add_question(CLI::App& command, Arguments& arguments) {
 void declare_check(CLI::App& command, Arguments& arguments) {
   add_question(command, arguments);
   add_anonymous(command, arguments);
+}
+
+void declare_try(CLI::App& command, Arguments& arguments) {
+  GoalOptions& goal = arguments.goal;
+  command.add_option("models", goal.models, "The .onnx or .ort files, or directories of them")
+      ->option_text("MODEL...");
+  add_require(command, arguments);
+  add_list(command, "--dim", goal.dim, "NAME=N", "The size of a named dimension; repeatable");
+  add_list(command, "--shape", goal.shape, "INPUT=SIZES", "An input's shape: images=1x3x224x224; repeatable");
+  add_list(command, "--inputs", goal.inputs, "PATH",
+           "Real inputs: a .npz file, [INPUT=]FILE.npy, or a directory of ONNX test data; repeatable");
+  add_list(command, "--option", goal.option, "PROVIDER:KEY=VALUE", "A provider's option; repeatable");
+  command
+      .add_option("--tolerance", goal.tolerance, "The largest difference from the CPU's outputs to accept")
+      ->type_name("X");
+  command.add_option("--runs", goal.runs, "How many runs to time (default: those of about one second)")
+      ->type_name("N");
+  add_setting(command, arguments, "trial_timeout", "SECONDS",
+              "How long a model may take on one provider (300)");
+  add_setting(command, arguments, "trial_memory", "MIB",
+              "How much memory it may use (80% of what is available)");
+  add_strictness(command, arguments);
+  add_format(command, arguments);
+  add_verbose(command, arguments);
+  add_anonymous(command, arguments);
+  add_this_machine(command, arguments);
+  add_probe_settings(command, arguments);
 }
 
 void declare_snapshot(CLI::App& command, Arguments& arguments) {
@@ -259,6 +305,14 @@ constexpr std::array kSubcommands{
                "  ortvet check --format markdown --anonymous    for a bug report\n"
                "  ortvet check --all --format json\n\n"
                "Exit status: 0 the goal is met, 1 it is not, 2 usage error, 3 it could not be checked."},
+    Subcommand{"try",
+               "Run your model on each provider: does it run, where, how fast, and are the numbers right",
+               declare_try, run_try,
+               "  ortvet try model.onnx               on the CPU and on each provider that works\n"
+               "  ortvet try model.onnx --require cuda --dim batch_size=32\n"
+               "  ortvet try models/ --python .venv --format json\n"
+               "  ortvet try model.onnx --inputs inputs.npz --option openvino:device_type=GPU\n\n"
+               "The exit status is the same as for `check`."},
     Subcommand{
         "fix", "Print the plan as a script, or run it", declare_fix, run_fix,
         "  ortvet fix --python .venv           the commands that fix it, with comments\n"
@@ -373,6 +427,7 @@ Result<CommandLine> parse_command_line(Strings words) {
       "Examples:\n"
       "  ortvet                              check the Python that your shell would run\n"
       "  ortvet --python .venv --require cuda\n"
+      "  ortvet try model.onnx\n"
       "  ortvet fix --apply\n"
       "  ortvet serve\n\n"
       "'ortvet COMMAND --help' shows a command's flags and examples.");

@@ -48,9 +48,12 @@ Result<CheckRequest> CheckRequest::read(const Invocation& invocation) {
   if (arguments.no_run && arguments.resolve)
     return fail("--resolve runs an installer, so it does not go with --no-run");
   ORTVET_TRY(add_project_file(invocation, *words));
+  // Only a stored snapshot can have trials, because a check runs no model.
+  words->try_ = words->try_ && (!arguments.where.snapshot.empty() || arguments.compared.size() == 2);
   Strings inputs = arguments.compared;
   inputs.insert(inputs.end(), words->requirements.begin(), words->requirements.end());
-  inputs.insert(inputs.end(), {words->model, arguments.where.snapshot});
+  std::ranges::copy(words->model_paths(), std::back_inserter(inputs));
+  inputs.push_back(arguments.where.snapshot);
   if (std::ranges::count(inputs, "-") > 1)
     return fail("only one of the model, the snapshots and the requirements can be standard input");
   // A large lock takes as long to parse as the tables that it is judged with, so both are parsed at once.
@@ -75,8 +78,23 @@ Result<CheckRequest> CheckRequest::read(const Invocation& invocation) {
   return request;
 }
 
-Result<Snapshot> CheckRequest::scan(bool with_kernels) const {
-  ProgressLine progress;
+Result<CheckRequest> CheckRequest::read_for_trials(const Invocation& invocation) {
+  for (const std::string& path : invocation.arguments.goal.models) {
+    if (path == "-" || (file_info(path) && !is_file(path) && !is_folder(path)))
+      return fail("the runtime must open the model itself, so '{}' cannot be a pipe", path);
+  }
+  auto request = read(invocation);
+  ORTVET_TRY(request);
+  Goal& goal = request->goal_;
+  if (goal.models.empty()) return fail("name a model, or a directory of models; see 'ortvet try --help'");
+  // A profile may also ask about an install or a build, which has nothing to do with what runs now.
+  goal = {.models = std::move(goal.models), .needs_trials = true};
+  for (std::size_t i = 0; i < goal.models.size(); ++i) goal.models[i].id = std::to_string(i);
+  return request;
+}
+
+Result<Scan> CheckRequest::scan(bool with_kernels) const {
+  ProgressLine progress("Probing");
   Host host = goal_.build ? host_of_build(*goal_.build, invocation_->host) : invocation_->host;
   TargetOptions where = invocation_->arguments.where;
   where.all = where.all || words_.environment;
@@ -97,19 +115,24 @@ Result<Snapshot> CheckRequest::scan(bool with_kernels) const {
       host.cwd = folder;
   }
   Scanner scanner(host, *scope, invocation_->knowledge);
-  return scanner
-      .scan(Scanner::Depth::everything, {},
-            [&](std::size_t done, std::size_t total) { progress.update(done, total); })
-      .snapshot;
+  return scanner.scan(Scanner::Depth::everything, {}, [&](std::size_t done, std::size_t total) {
+    if (total > 1) progress.update(fmt::format("Probing: {} of {} environments done", done, total));
+  });
 }
 
 Result<std::vector<Snapshot>> CheckRequest::take_snapshots(bool with_kernels) const {
   const TargetOptions& where = invocation_->arguments.where;
   std::vector<Snapshot> snapshots;
-  if (!where.names_target_platform()) {
-    auto snapshot = where.snapshot.empty() ? scan(with_kernels) : load_snapshot(where.snapshot);
+  if (!where.snapshot.empty()) {
+    auto snapshot = load_snapshot(where.snapshot);
     ORTVET_TRY(snapshot);
     snapshots.push_back(*std::move(snapshot));
+    return snapshots;
+  }
+  if (!where.names_target_platform()) {
+    auto machine = scan(with_kernels);
+    ORTVET_TRY(machine);
+    snapshots.push_back(std::move(machine->snapshot));
     return snapshots;
   }
   Strings platforms = split(where.platform, ",");
@@ -121,7 +144,7 @@ Result<std::vector<Snapshot>> CheckRequest::take_snapshots(bool with_kernels) co
   if (platforms.empty() || where.python_version.empty()) {
     const auto machine = scan(false);
     ORTVET_TRY(machine);
-    if (const Environment* chosen = find_by(machine->facts.environments, &Environment::chosen, true))
+    if (const Environment* chosen = find_by(machine->snapshot.facts.environments, &Environment::chosen, true))
       own = chosen->python.value_or(Interpreter{});
   }
   if (platforms.empty()) platforms.push_back(WheelTag::parse(own.wheel_tag).value_or(WheelTag{}).platform);
@@ -163,7 +186,7 @@ Result<Report> CheckRequest::report_on(const Snapshot& snapshot) const {
 }
 
 Result<CheckResult> CheckRequest::answer() const {
-  auto snapshots = take_snapshots(goal_.model.has_value());
+  auto snapshots = take_snapshots(!goal_.models.empty());
   ORTVET_TRY(snapshots);
   std::vector<Report> reports;
   for (const Snapshot& snapshot : *snapshots) {

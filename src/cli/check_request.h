@@ -15,6 +15,11 @@ struct CheckResult {
 class CheckRequest {
  public:
   static Result<CheckRequest> read(const Invocation& invocation);
+  /// For `ortvet try`. The goal needs trials, and each model has its position as its id.
+  static Result<CheckRequest> read_for_trials(const Invocation& invocation);
+  /// Probes this machine.
+  Result<Scan> scan(bool with_kernels) const;
+  Result<Report> report_on(const Snapshot& snapshot) const;
   Result<Snapshot> take_snapshot(bool with_kernels) const;
   Result<CheckResult> answer() const;
   /// With no WHERE, scans both the shell's Python and the project around the working directory.
@@ -24,10 +29,8 @@ class CheckRequest {
 
  private:
   explicit CheckRequest(const Invocation& invocation) : invocation_(&invocation) {}
-  Result<Snapshot> scan(bool with_kernels) const;
   /// One for each target platform, or else the one machine's.
   Result<std::vector<Snapshot>> take_snapshots(bool with_kernels) const;
-  Result<Report> report_on(const Snapshot& snapshot) const;
 
   const Invocation* invocation_;
   /// The options, merged with the profile's options.

@@ -45,6 +45,7 @@ struct Invocation {
 };
 
 Result<int> run_check(const Invocation& invocation);
+Result<int> run_try(const Invocation& invocation);
 Result<int> run_fix(const Invocation& invocation);
 Result<int> run_explain(const Invocation& invocation);
 Result<int> run_snapshot(const Invocation& invocation);

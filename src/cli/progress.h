@@ -1,25 +1,24 @@
 // A line on a terminal's standard error that appears after one second, and is wiped when the work is done.
 #pragma once
 
-#include <atomic>
+#include <mutex>
+#include <string>
 #include <thread>
 
 namespace ortvet {
 
 class ProgressLine {
  public:
-  ProgressLine();
+  explicit ProgressLine(std::string text);
 
-  void update(std::size_t done, std::size_t total) {
-    done_ = done;
-    total_ = total;
-  }
+  /// Any thread may call this.
+  void update(std::string text);
 
  private:
   void show(const std::stop_token& stop);
 
-  std::atomic<std::size_t> done_ = 0;
-  std::atomic<std::size_t> total_ = 0;
+  std::mutex mutex_;
+  std::string text_;
   std::jthread thread_;
 };
 

@@ -39,6 +39,24 @@ Result<Monitor::Probe> probe_for(const Invocation& invocation) {
       });
 }
 
+/// Whether this command runs the models of the settings' profiles.
+Result<bool> wants_trials(const Invocation& invocation) {
+  const TargetOptions& where = invocation.arguments.where;
+  if (!has_trial_profiles(invocation.settings) || !where.snapshot.empty()) return false;
+  if (!where.names_any() && invocation.settings.environment.empty())
+    return fail(
+        "a profile has try = true, but models are tried only in configured environments; add an "
+        "[[environment]], or --python");
+  return true;
+}
+
+std::optional<Snapshot> last_stored(History& history) {
+  const auto newest = history.list(std::numeric_limits<std::int64_t>::max(), 1).value_or({});
+  const auto document = newest.empty() ? std::nullopt : history.document(newest.front().id).value_or({});
+  auto snapshot = parse_snapshot(document.value_or(""));
+  return snapshot ? std::optional(*std::move(snapshot)) : std::nullopt;
+}
+
 /// Waits for the installs that are in progress, each for `install_wait` at most.
 Snapshot scan_after_installs(const Monitor::Probe& probe) {
   Scan scan = probe(Scanner::Depth::everything, {}, {});
@@ -76,6 +94,8 @@ Result<int> run_serve(const Invocation& invocation) {
   const bool live = invocation.arguments.where.snapshot.empty();
   auto probe = probe_for(invocation);
   ORTVET_TRY(probe);
+  const auto tries = wants_trials(invocation);
+  ORTVET_TRY(tries);
   auto listening = listen(settings);
   ORTVET_TRY(listening);
   // A daemon that stores nothing leaves the state directory free for another daemon.
@@ -88,6 +108,11 @@ Result<int> run_serve(const Invocation& invocation) {
   // Another machine's snapshot does not belong in this machine's history.
   const auto history = History::open(live ? state->database_path() : ":memory:", settings.history_limit);
   ORTVET_TRY(history);
+  TrialScheduler trials(invocation.host, settings, *invocation.knowledge);
+  if (*tries) {
+    if (const auto stored = last_stored(**history)) trials.recall(*stored);
+    probe = trials.watching(*std::move(probe));
+  }
   std::optional<Agent> agent;
   if (!settings.hub.empty()) {
     auto uploader = uploader_for(invocation, *state, kHeartbeatSeconds);
@@ -97,6 +122,7 @@ Result<int> run_serve(const Invocation& invocation) {
 
   Monitor monitor(*std::move(probe), **history, settings);
   std::jthread reporting = agent ? agent->start(monitor) : std::jthread();
+  std::jthread trying = *tries ? trials.start(monitor) : std::jthread();
   // The state directory is on a disk, while /tmp may be in memory.
   Uploads uploads(live ? settings.state : temporary_folder(invocation.host.variables), settings.upload_quota);
   Service service{daemon_routes(),
@@ -108,7 +134,8 @@ Result<int> run_serve(const Invocation& invocation) {
                   &monitor,
                   history->get(),
                   nullptr,
-                  live};
+                  live,
+                  *tries ? &trials : nullptr};
   const bool has_default = invocation.arguments.where.names_any() || !settings.environment.empty();
   const BannerRows rows{
       {"Dashboard", dashboard_link(*listening, token->token)},
@@ -116,6 +143,7 @@ Result<int> run_serve(const Invocation& invocation) {
                          has_default ? "gate?require=cpu" : "gate?require=cpu&environment=all")}};
   return serve_until_stopped(invocation, *listening, service, rows, [&] {
     reporting.request_stop();
+    trying.request_stop();
     monitor.stop();
   });
 }
@@ -126,12 +154,19 @@ Result<int> run_push(const Invocation& invocation) {
   start_log(invocation);
   const auto probe = probe_for(invocation);
   ORTVET_TRY(probe);
+  const auto tries = wants_trials(invocation);
+  ORTVET_TRY(tries);
   const auto state = StateFolder::open(settings.state, StateFolder::kMachineDatabase);
   ORTVET_TRY(state);
   const auto made = uploader_for(invocation, *state, kPushSeconds);
   ORTVET_TRY(made);
   HubUploader& uploader = **made;
-  const Snapshot snapshot = scan_after_installs(*probe);
+  TrialScheduler trials(invocation.host, settings, *invocation.knowledge);
+  const Monitor::Probe scan = *tries ? trials.watching(*probe) : *probe;
+  Snapshot snapshot = scan_after_installs(scan);
+  while (trials.run_next()) {
+  }
+  if (*tries) snapshot = scan(Scanner::Depth::changes, {}, {}).snapshot;
   const auto is_new = uploader.enqueue(snapshot);
   if (!is_new) return fail("cannot queue the scan: {}", is_new.error().message);
   const UploadResult round = uploader.deliver(snapshot, {});

@@ -59,7 +59,9 @@ Monitor::Answer Monitor::current(const Selection& selection) {
   const auto arrived = Clock::now();
   const Answer seen = latest();
   Answer unchanged = unchanged_.get(seconds(settings_.request_wait), [this] {
-    const Answer newest = latest();
+    Lock lock(mutex_);
+    const Answer newest = latest_ && latest_->began >= refreshed_at_ ? latest_ : nullptr;
+    lock.unlock();
     return newest && newest->scan.fingerprint.holds() ? newest : nullptr;
   });
   if (unchanged && !is_being_installed(unchanged->scan, selection)) return unchanged;
@@ -87,6 +89,13 @@ std::variant<Monitor::Answer, seconds> Monitor::rescan() {
   lock.unlock();
   // A scan that was already running may have missed a change that the caller made.
   return shared && shared->began < arrived && !shared->scan.fingerprint.holds() ? current() : shared;
+}
+
+void Monitor::refresh() {
+  const std::scoped_lock lock(mutex_);
+  refreshed_at_ = Clock::now();
+  if (!wanted_) wanted_ = Scanner::Depth::changes;
+  changed_.notify_all();
 }
 
 Monitor::State Monitor::state() {

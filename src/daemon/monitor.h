@@ -46,6 +46,9 @@ class Monitor {
   /// Probes everything again. Above the rate limit, returns the time to wait instead.
   std::variant<Answer, std::chrono::seconds> rescan();
 
+  /// Asks for a scan although no file has changed, and does not wait. `current` then waits for that scan.
+  void refresh();
+
   struct State {
     /// Null before the first scan ends. It may be out of date by a few seconds.
     Answer latest;
@@ -87,6 +90,8 @@ class Monitor {
   std::function<bool()> may_have_settled_;
   std::optional<Scanner::Depth> wanted_ = Scanner::Depth::everything;
   bool scanning_ = false;
+  /// A scan that began before this is out of date, even if its fingerprint matches.
+  Clock::time_point refreshed_at_;
   /// When the running scan began, if it probes everything.
   std::optional<Clock::time_point> full_scan_began_;
   Clock::time_point next_scheduled_;

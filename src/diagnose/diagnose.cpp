@@ -3,6 +3,7 @@
 #include "checks/checks.h"
 #include "checks/packages/install_prediction.h"
 #include "diagnose/summaries.h"
+#include "diagnose/trial_summary.h"
 #include "fixes/build_recipe.h"
 #include "fixes/global_python.h"
 #include "fixes/planner.h"
@@ -40,6 +41,7 @@ Status diagnose_environment(const CheckContext& context, Report& report) {
   EnvironmentVerdict& verdict = report.environments.emplace_back(summarize_environment(context, status));
   verdict.install = context.prediction().verdicts;
   if (const Build* build = context.build()) verdict.build = summarize_build(*build);
+  summarize_trials(context, verdict.providers, report);
   return status;
 }
 
@@ -57,7 +59,12 @@ Report diagnose(const Facts& facts, const Readings& readings, const std::string&
                 .knowledge_date = goal.install ? knowledge.wheels().date : knowledge.releases.date,
                 .shell = shell_of(facts),
                 .host = summarize_host(facts, readings, goal, knowledge)};
-  if (goal.model && goal.model->kind == Model::Kind::onnx) report.model = summarize_model(*goal.model);
+  for (const Model& model : goal.models) {
+    if (model.kind != Model::Kind::onnx && !model.ort_format_version) continue;
+    report.models.push_back(summarize_model(model));
+    if (&model == &goal.models.front() && model.kind == Model::Kind::onnx)
+      report.model = report.models.back();
+  }
   const auto view_of = [&](const Environment& environment, const Goal& its_goal) {
     return EnvironmentView{facts, environment, its_goal, knowledge, readings, text_after(probed_at, "", "T")};
   };

@@ -5,6 +5,7 @@
 #include "checks/checks.h"
 #include "checks/packages/pinned_set.h"
 #include "diagnose/lock_summary.h"
+#include "diagnose/trial_summary.h"
 
 namespace ortvet {
 namespace {
@@ -68,12 +69,25 @@ std::string what_files_show(const Report& report) {
                      report.status == Status::ok ? "problem" : "error");
 }
 
+/// The end of a sentence, or nothing.
+std::string what_models_need(const Goal& goal) {
+  if (goal.models.empty()) return {};
+  const bool requires_others =
+      !goal.devices.empty() ||
+      std::ranges::any_of(goal.providers, [](const std::string& name) { return name != kCpuProvider; });
+  return fmt::format(", and has what {}{}",
+                     goal.models.size() == 1 ? goal.models.front().name + " needs"
+                                             : counted(goal.models.size(), "model") + " need",
+                     requires_others ? " on the CPU" : "");
+}
+
 std::string what_works(const Report& report, const Goal& goal) {
   if (const Lock* lock = lock_of(goal); lock != nullptr && !goal.build)
     return what_lock_installs(report, *lock);
   if (goal.is_install_or_build()) return what_will_work(report, goal);
   if (std::ranges::any_of(report.environments, &EnvironmentVerdict::is_files_only))
     return what_files_show(report);
+  if (goal.needs_trials && !report.tried_models.empty()) return what_trials_show(report);
   std::vector<const EnvironmentVerdict*> working;
   for (const EnvironmentVerdict& environment : report.environments) {
     const bool runs =
@@ -97,8 +111,7 @@ std::string what_works(const Report& report, const Goal& goal) {
   if (goal.training) extras.emplace_back("training");
   if (goal.dlpack) extras.emplace_back("DLPack");
   return fmt::format("ONNX Runtime {} runs models on {}{}{}", first.runtime->version, prose_list(proven),
-                     extras.empty() ? "" : ", with " + prose_list(extras),
-                     goal.model ? ", and has what " + goal.model->name + " needs" : "");
+                     extras.empty() ? "" : ", with " + prose_list(extras), what_models_need(goal));
 }
 
 }  // namespace
@@ -123,7 +136,8 @@ HostSummary summarize_host(const Facts& facts, const Readings& readings, const G
     if (std::ranges::none_of(advice.with_any, has) || std::ranges::any_of(advice.without, has)) continue;
     host.cpu_advice.push_back(advice.text);
     const auto is_in_model = [&](const std::string& type) {
-      return goal.model && goal.model->data_types.contains(type);
+      return std::ranges::any_of(goal.models,
+                                 [&](const Model& model) { return model.data_types.contains(type); });
     };
     if (std::ranges::any_of(advice.data_types, is_in_model)) host.cpu_advice_for_model.push_back(advice.text);
   }
@@ -138,6 +152,7 @@ ModelSummary summarize_model(const Model& model) {
     if (names.empty() || names.back() != use.name) names.push_back(use.name);
   }
   for (const auto& [location, file] : model.external_files) summary.external_files.push_back(location);
+  summary.ort_format_version = model.ort_format_version;
   return summary;
 }
 

@@ -153,6 +153,22 @@ void add_runtime_facts(const Environment& environment, const Runtime& runtime, F
   list.add_known({"runtime", "highest opset", number_text(runtime.max_opset), {}, true});
 }
 
+void add_trial_facts(const ModelTrial& trial, FactList& list) {
+  constexpr std::size_t kDigitsShown = 12;
+  list.add({"model", trial.model, trial.model_id.substr(0, kDigitsShown), {}, true});
+  for (const TrialResult& result : trial.results) {
+    if (result.threads) continue;
+    std::string outcome = result.failed_stage ? "failed at " + result.failed_stage->text : "ran";
+    if (!result.failed_stage && result.provider != kCpuProvider && result.nodes && result.nodes->on_cpu > 0)
+      outcome +=
+          fmt::format(" with {} on the CPU", counted(static_cast<std::size_t>(result.nodes->on_cpu), "node"));
+    list.add({"trial",
+              fmt::format("{} on {}{}", trial.model, short_provider_name(result.provider),
+                          result.requested_device ? ":" + *result.requested_device : ""),
+              outcome});
+  }
+}
+
 }  // namespace
 
 FlatFacts machine_facts(const Facts& facts, bool from_programs) {
@@ -194,6 +210,7 @@ FlatFacts environment_facts(const Environment& environment, const EnvironmentVer
   for (const std::string& path : environment.denied_devices)
     list.add({"context", "ban on " + path, "", Subject::device(path)});
   if (environment.runtime) add_runtime_facts(environment, *environment.runtime, list);
+  for (const ModelTrial& trial : environment.trials) add_trial_facts(trial, list);
   list.add({"runtime", "this environment", environment.failure ? "not probed" : "probed"});
   if (verdict == nullptr) return list.take();
   for (const ProviderVerdict& provider : verdict->providers)

@@ -18,7 +18,7 @@ struct FlatFact {
   bool not_always_recorded = false;
 
   /// The fact is a result that the probes observed, so it is never a cause.
-  bool is_outcome() const { return kind == "provider" || kind == "runtime"; }
+  bool is_outcome() const { return kind == "provider" || kind == "runtime" || kind == "trial"; }
 };
 
 using FlatFacts = std::vector<FlatFact>;

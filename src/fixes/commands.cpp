@@ -2,23 +2,12 @@
 
 #include <span>
 
+#include "fixes/model_copy.h"
 #include "fixes/projects/manager.h"
 #include "fixes/stub_wheel.h"
 
 namespace ortvet {
 namespace {
-
-/// Appends the field ir_version, which is number 1 and a varint, to a copy.
-std::string lower_ir_command(Shell shell, const std::string& model, std::int64_t version) {
-  const std::string stem = model.ends_with(".onnx") ? model.substr(0, model.size() - 5) : model;
-  const std::string copy = shell_word(shell, fmt::format("{}.ir{}.onnx", stem, version));
-  if (shell == Shell::posix)
-    return fmt::format(R"({{ cat -- {}; printf '\010\{:03o}'; }} > {})", shell_word(shell, model), version,
-                       copy);
-  return fmt::format(
-      R"x(Copy-Item -LiteralPath {0} -Destination {1}; Add-Content -LiteralPath {1} -NoNewline -Encoding ascii -Value "$([char]8)$([char]{2})")x",
-      shell_word(shell, model), copy, version);
-}
 
 std::string installer_line(const CommandLine& line, Shell shell) {
   // How the program is quoted decides whether PowerShell needs its call operator.
@@ -75,8 +64,14 @@ struct ShellWriter {
     if (!directory.is_literal) return expanding_line(shell, {"cd", directory.path});
     return is_posix() ? line({"cd", directory.path}) : line({"Set-Location", "-LiteralPath", directory.path});
   }
-  std::string operator()(const CopyWithIrVersion& copy) const {
-    return lower_ir_command(shell, copy.model, copy.ir_version);
+  std::string operator()(const CopyModel& copy) const { return copy_command(copy, shell); }
+  std::string operator()(const TryModels& trial) const {
+    Strings words{"ortvet", "try"};
+    for (const std::string& model : trial.models)
+      words.push_back(model.starts_with('-') ? "./" + model : model);
+    words.insert(words.end(), {trial.flag, trial.environment});
+    if (!trial.providers.empty()) words.insert(words.end(), {"--require", join(trial.providers, ",")});
+    return line(words);
   }
   std::string operator()(const ClearExecutableStack& clear) const {
     return line({"patchelf", "--clear-execstack", clear.library});

@@ -16,7 +16,8 @@ Result<FleetQuestion> fleet_question(const Request& request, Service& service) {
   const auto asked = read_goal_params(request, service);
   ORTVET_TRY(asked);
   const std::string words = dump_json(encode(asked->words));
-  const bool has_files = asked->parts.model || request.value("file") || !asked->words.requirements.empty();
+  const bool has_files =
+      !asked->parts.models.empty() || request.value("file") || !asked->words.requirements.empty();
   return service.hub->question(
       asked->words, asked->parts,
       has_files ? std::nullopt : std::optional(words == dump_json(encode(GoalOptions{})) ? "" : words));

@@ -43,7 +43,7 @@ Result<GoalParams> read_goal_params(const Request& request, Service& service) {
   if (request.route->body.largest == kMaxBodySize && file == nullptr) {
     auto model = service.uploads.receive(request, service.knowledge);
     ORTVET_TRY(model);
-    parts->model = *std::move(model);
+    parts->models = {*std::move(model)};
   }
   return GoalParams{*std::move(words), *std::move(parts)};
 }

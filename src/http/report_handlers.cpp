@@ -85,7 +85,12 @@ Result<Response> answer_report(const Request& request, Service& service) {
   const auto selection = [&](const Facts& facts) {
     return asked_goal(facts, *asked, request, service).value_or({}).environments;
   };
-  const auto view = snapshot == "latest" ? (*machine)->current(selection) : (*machine)->named(snapshot);
+  const auto deadline = Clock::now() + std::chrono::seconds(service.settings.request_wait);
+  auto view = snapshot == "latest" ? (*machine)->current(selection) : (*machine)->named(snapshot);
+  if (view && view->scan && service.trials != nullptr && asked->parts.needs_trials) {
+    service.trials->wait_for(asked->parts.profile, deadline);
+    view = (*machine)->current(selection);
+  }
   ORTVET_TRY(view);
   const auto key = answer_key(request, *view);
   if (const auto known = key ? service.recent_reports.find(*key) : nullptr) return *known;

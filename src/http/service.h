@@ -1,7 +1,7 @@
 // What handlers work with, and the checks that every request passes before it reaches one.
 #pragma once
 
-#include "daemon/monitor.h"
+#include "daemon/trial_scheduler.h"
 #include "http/access.h"
 #include "http/route.h"
 #include "http/timeline.h"
@@ -43,6 +43,8 @@ struct Service {
   Hub* hub = nullptr;
   /// False when the daemon serves a snapshot from a file, which no scan confirms.
   bool live = false;
+  /// Set in a daemon whose settings ask for trials.
+  TrialScheduler* trials = nullptr;
 
   BodyBudget body_budget;
   Timeline timeline;

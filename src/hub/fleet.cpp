@@ -1,6 +1,8 @@
 #include "hub/fleet.h"
 
 #include "app/stale_findings.h"
+#include "hub/fleet_trials.h"
+#include "hub/messages.h"
 #include "platform/clock.h"
 
 namespace ortvet {
@@ -52,6 +54,8 @@ struct DeviceGroups {
   ConfigurationKeys cases;
   /// In the order of the cases.
   std::vector<Group> groups;
+  /// By the position of the case. Only for a goal that needs trials.
+  std::map<std::size_t, TrialTimes> times;
   Group silent;
   /// By the reason why the hub refused their newest snapshot.
   std::map<std::string, Group> refused;
@@ -70,6 +74,8 @@ Result<DeviceGroups> group_devices(Hub& hub, const FleetQuestion& question, cons
       const std::size_t position = device_groups.cases.add(row, question);
       device_groups.groups.resize(device_groups.cases.all().size());
       group = &device_groups.groups[position];
+      if (question.goal.needs_trials)
+        collect_times(read_readings(row.readings), device_groups.times[position]);
     }
     ++group->devices;
     group->add_example(row.id, row.name);
@@ -77,8 +83,8 @@ Result<DeviceGroups> group_devices(Hub& hub, const FleetQuestion& question, cons
     ++(set != device_groups.label_sets.end() ? set->second
                                              : device_groups.label_sets[std::string(row.labels)]);
   };
-  ORTVET_TRY(
-      hub.store.each_device({.labels = labels, .with_readings = question.goal.build.has_value()}, count));
+  ORTVET_TRY(hub.store.each_device(
+      {.labels = labels, .with_readings = question.goal.build || question.goal.needs_trials}, count));
   return device_groups;
 }
 
@@ -257,7 +263,12 @@ Result<FleetReport> answer_fleet(Hub& hub, const FleetQuestion& question, const 
   writer.add(Verdict::of_stale(devices_silent()), device_groups->silent, {});
   for (const auto& [reason, group] : device_groups->refused)
     writer.add(Verdict::of_stale(device_snapshot_refused(reason)), group, {});
-  return writer.write(question, scope);
+  FleetReport report = writer.write(question, scope);
+  FleetTrials trials;
+  for (const auto& [position, times] : device_groups->times)
+    trials.add(*(*verdicts)[position], device_groups->groups[position].devices, times);
+  report.trials = trials.summary();
+  return report;
 }
 
 }  // namespace ortvet

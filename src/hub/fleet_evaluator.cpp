@@ -15,6 +15,7 @@ constexpr std::size_t kCasesForAThread = 16;
 /// One device must not fill an answer.
 constexpr std::size_t kMaxTextLength = 300;
 constexpr std::size_t kMaxPerList = 16;
+constexpr std::size_t kMaxTrialsPerDevice = 400;
 
 std::string clipped(const std::string& text) {
   return printable(text.size() <= kMaxTextLength ? text : text.substr(0, kMaxTextLength) + "...");
@@ -77,6 +78,17 @@ Verdict verdict_of(const Report& report, const Goal& goal) {
         std::ranges::none_of(verdict.causes, is_same))
       verdict.causes.push_back(cause);
   }
+  for (const Trial& trial : report.trials) {
+    const bool counts =
+        std::ranges::find(counted, trial.environment, &EnvironmentVerdict::id) != counted.end();
+    if (!goal.needs_trials || !counts || trial.threads || trial.state == TrialState::skipped) continue;
+    const bool names_device = trial.device && trial.provider != kCpuProvider;
+    const std::string provider =
+        short_provider_name(trial.provider) + (names_device ? " (" + *trial.device + ")" : "");
+    if (verdict.trials.size() < kMaxTrialsPerDevice)
+      verdict.trials.push_back(
+          {trial.model, clipped(provider), trial.state == TrialState::ran, trial.trial_id, trial.position});
+  }
   return verdict;
 }
 
@@ -91,6 +103,9 @@ std::string content_of(const Verdict& verdict) {
   for (const DeviceCause& cause : verdict.causes)
     parts.insert(parts.end(),
                  {cause.id, cause.provider.value_or(""), std::string(name_of(cause.status)), cause.title});
+  for (const DeviceTrial& trial : verdict.trials)
+    parts.push_back(fmt::format("{} {} {} {} {}", trial.model, trial.provider, trial.has_run, trial.trial_id,
+                                trial.position));
   return join(parts, "\n");
 }
 
@@ -126,7 +141,7 @@ Result<FleetEvaluator::Diagnosed> FleetEvaluator::diagnose_case(const Configurat
                                                                 const FleetQuestion& question, Goal& goal) {
   if (stopping_) return fail("the hub is stopping").with_status(503);
   try {
-    auto facts = configurations_.facts(one.configuration, goal.model.has_value());
+    auto facts = configurations_.facts(one.configuration, !goal.models.empty());
     ORTVET_TRY(facts);
     goal.environments.clear();
     goal.any_environment = false;

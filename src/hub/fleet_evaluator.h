@@ -18,6 +18,16 @@ struct DeviceCause {
   std::string title;
 };
 
+/// A model that a device ran on one provider.
+struct DeviceTrial {
+  std::string model;
+  std::string provider;
+  bool has_run = false;
+  /// As in Trial.
+  std::string trial_id;
+  std::size_t position = 0;
+};
+
 /// The parts of a report that the fleet's answers need.
 struct Verdict {
   Status status = Status::unknown;
@@ -28,6 +38,8 @@ struct Verdict {
   Strings pythons;
   std::string architecture;
   std::string system;
+  /// Only for a goal that needs trials.
+  std::vector<DeviceTrial> trials;
 
   /// The verdict of a device that cannot be judged. `known` is the verdict of its last facts, if there are
   /// any.

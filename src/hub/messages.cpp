@@ -11,7 +11,7 @@ constexpr std::size_t kMaxNonce = 64;
 constexpr std::size_t kShortestCredential = 32;
 constexpr std::size_t kMaxCredential = 128;
 /// A device's row is written for each heartbeat, and read for each question.
-constexpr std::size_t kMaxReadings = 8192;
+constexpr std::size_t kMaxReadings = 65536;
 // Every answer about the fleet waits for the slowest diagnosis.
 constexpr std::size_t kMaxEnvironments = 500;
 constexpr std::size_t kMaxList = 3000;

@@ -18,6 +18,8 @@
 
 namespace ortvet {
 
+inline constexpr const char* kCpuProvider = "CPUExecutionProvider";
+
 /// config/knowledge/*.toml, as they were at build time.
 EmbeddedFiles embedded_knowledge();
 

@@ -51,6 +51,10 @@ Result<> validate(const BoardsTable& table) {
 }
 
 Result<> validate(const ProvidersTable& table) {
+  for (const FallbackMessage& message : table.fallback_message) {
+    if (const std::string problem = Pattern(message.match).problem(); !problem.empty())
+      return fail("the pattern for '{}' is wrong: {}", message.reason, problem);
+  }
   for (const Provider& provider : table.provider) {
     if (!provider.name.ends_with("ExecutionProvider"))
       return fail("'{}' must end in ExecutionProvider", provider.name);

@@ -17,7 +17,8 @@ ORTVET_ENUM(FailureTag, numpy_1_module, numpy_mismatch, numpy_too_old, numpy_bas
             other_runtime, minimal_build, other_architecture, no_such_file, old_glibc, old_libstdcxx,
             old_system, executable_stack, unreadable_cpus, offline_cores, thread_affinity, dll_not_loaded,
             dll_not_started, plugin_incompatible, provider_not_addable, no_device, driver_has_no_device,
-            driver_start_error, old_driver, no_code_for_gpu, out_of_memory, logged_error)
+            driver_start_error, old_driver, no_code_for_gpu, out_of_memory, logged_error, failed_node,
+            dynamic_shapes)
 
 struct Signature;
 

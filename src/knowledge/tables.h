@@ -125,11 +125,18 @@ struct Provider {
   bool can_use(std::string_view kind) const { return device == kind || is_in(kind, other_devices); }
 };
 
+struct FallbackMessage {
+  std::string reason;
+  std::string match;
+  ORTVET_FIELDS(reason, match)
+};
+
 struct ProvidersTable {
   std::string source;
   std::string date;
   std::vector<Provider> provider;
-  ORTVET_FIELDS(source, date, provider)
+  std::vector<FallbackMessage> fallback_message;
+  ORTVET_FIELDS(source, date, provider, fallback_message)
 };
 
 struct Distribution {
@@ -214,9 +221,11 @@ struct ReleasesTable {
   std::vector<LongestPath> longest_path;
   std::string vc_runtime;
   std::map<std::string, int> cuda_feeds;
+  std::string thread_variable;
+  std::map<std::string, int> ort_format;
   ORTVET_FIELDS(source, date, dlpack, numpy2, modules, conda_names, runtime_reads, onnx_writes, distribution,
                 bound, baseline, missing_kernels, refusal, locale_use, expands_to, floor, longest_path,
-                vc_runtime, cuda_feeds)
+                vc_runtime, cuda_feeds, thread_variable, ort_format)
 };
 
 }  // namespace ortvet

@@ -14,4 +14,7 @@ Strings child_variables(Variables variables);
 /// Appends to a stream's captured text, and keeps only the end.
 void keep_output(std::string& kept, std::string_view more);
 
+/// Why ortvet killed a child that had written this many bytes.
+Outcome::End end_of_killed_child(bool is_over_memory_limit, std::size_t output_size);
+
 }  // namespace ortvet

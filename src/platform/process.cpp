@@ -21,6 +21,11 @@ void keep_output(std::string& kept, std::string_view more) {
   kept += more;
 }
 
+Outcome::End end_of_killed_child(bool is_over_memory_limit, std::size_t output_size) {
+  if (is_over_memory_limit) return Outcome::End::over_memory_limit;
+  return output_size > kOutputCap ? Outcome::End::flooded : Outcome::End::timed_out;
+}
+
 std::string Outcome::describe() const {
   switch (end) {
     case End::exited:
@@ -29,6 +34,8 @@ std::string Outcome::describe() const {
       return fmt::format("was killed by {} ({})", signal_name(), signal_meaning());
     case End::timed_out:
       return "did not finish in time";
+    case End::over_memory_limit:
+      return "used more memory than it was allowed";
     case End::flooded:
       break;
   }

@@ -27,19 +27,23 @@ struct Command {
   std::stop_token stop;
   /// A program to run, from memory where the system can. The first argument is then only its name.
   std::string_view image;
+  /// With a limit, the child's memory is measured about 20 times a second, and the child is killed above it.
+  std::optional<std::int64_t> memory_limit;
 };
 
 /// A child that writes more than this is killed.
 inline constexpr std::size_t kOutputCap = 64 * kMiB;
 
 struct Outcome {
-  enum class End : unsigned char { exited, signalled, timed_out, flooded };
+  enum class End : unsigned char { exited, signalled, timed_out, flooded, over_memory_limit };
   End end = End::exited;
   /// The exit status, or the number of the signal or of the Windows exception.
   int code = 0;
   /// The last part of each stream.
   std::string out;
   std::string err;
+  /// Only with a memory limit. Resident memory, or on Windows committed memory.
+  std::optional<std::int64_t> peak_memory;
 
   bool succeeded() const { return end == End::exited && code == 0; }
   /// "exited with status 1", "was killed by SIGSEGV (Segmentation fault)".

@@ -23,11 +23,18 @@ class ScratchFolder {
   /// Writes a program that any child may run, and returns its path. Only for a directory that has no other
   /// owner.
   Result<std::string> add_program(const std::string& name, std::string_view image) const;
+  /// Writes a new file that belongs to the directory's owner.
+  Result<> add_file(const std::string& name, std::string_view content) const;
+  /// The first `limit` bytes of a file that a child wrote. A link or another user's file is refused, because
+  /// ortvet may have more rights than the child.
+  Result<std::string> read_file(const std::string& name, std::size_t limit) const;
 
  private:
   static Result<ScratchFolder> make_in(const std::string& parent, const std::optional<User>& owner);
 
   std::shared_ptr<const std::string> path_;
+  /// The open directory. Null on Windows.
+  std::shared_ptr<const Descriptor> held_;
 };
 
 /// A file with no name, so that not even a crash leaves it behind.

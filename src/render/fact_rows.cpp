@@ -87,6 +87,8 @@ FactRow fact_row(std::string label, std::string value, std::string_view prefix, 
 }
 
 FactLines model_facts(const ModelSummary& model) {
+  if (model.ort_format_version)
+    return {{"format", {fact_row("Format", fmt::format("ORT format {}", *model.ort_format_version))}}};
   Strings versions{fmt::format("IR {}", model.ir_version)};
   Strings operators;
   for (const auto& [domain, names] : model.operators) {

@@ -2,6 +2,7 @@
 #include "render/markdown_page.h"
 #include "render/render.h"
 #include "render/text_facts.h"
+#include "render/trial_rows.h"
 
 namespace ortvet {
 namespace {
@@ -55,6 +56,20 @@ std::vector<std::pair<std::string, std::string>> spread_rows(const FleetDistribu
   return rows;
 }
 
+/// The first row is the header.
+std::vector<Strings> fleet_trial_table(const FleetReport& fleet) {
+  std::vector<Strings> rows{
+      {"model", "provider", "ran on", "failed on", "fastest p50 ms", "median", "slowest"}};
+  for (const FleetTrial& trial : fleet.trials) {
+    Strings& cells = rows.emplace_back(
+        Strings{trial.model, trial.provider, std::to_string(trial.ran), std::to_string(trial.failed)});
+    const LatencyRange range = trial.p50_ms.value_or(LatencyRange{});
+    for (const double time : {range.fastest, range.median, range.slowest})
+      cells.push_back(trial.p50_ms ? milliseconds_text(time) : "");
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::string render_text(const FleetReport& fleet, const Style& style) {
@@ -74,6 +89,8 @@ std::string render_text(const FleetReport& fleet, const Style& style) {
       }
     }
   }
+  page.gap();
+  if (!fleet.trials.empty()) page.table(2, fleet_trial_table(fleet), 2);
   page.gap();
   for (const auto& [name, text] : spread_rows(fleet.distribution))
     page.row("  " + name, Ink::faint, kSpreadIndent, text);
@@ -96,6 +113,9 @@ std::string render_markdown(const FleetReport& fleet, const Style& /*style*/) {
       }
     }
   }
+  std::vector<Strings> trials = fleet_trial_table(fleet);
+  for (Strings& cells : trials) std::ranges::transform(cells, cells.begin(), markdown_text);
+  page.table(trials);
   std::vector<Strings> rows{{"Spread", "Devices"}};
   for (const auto& [name, text] : spread_rows(fleet.distribution))
     rows.push_back({name, markdown_text(text)});

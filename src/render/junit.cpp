@@ -1,6 +1,7 @@
 // A report as tests: the verdict, and a suite for each environment. A test fails only if the verdict does.
 #include "render/junit_page.h"
 #include "render/render.h"
+#include "render/trial_rows.h"
 #include "render/wording.h"
 
 namespace ortvet {
@@ -52,6 +53,16 @@ std::string render_junit(const Report& report, const Style& /*style*/) {
       suite.cases.push_back(
           {provider.name, works ? JunitCase::Result::passed : JunitCase::Result::skipped,
            listed({std::string(name_of(provider.state)), provider.reason.value_or("")}, ": ")});
+    }
+    // A failed trial has a finding, which decides whether a test fails.
+    for (const Trial& trial : report.trials) {
+      if (trial.environment != environment.id) continue;
+      const std::string time =
+          trial.latency_ms ? fmt::format("p50 {} ms", milliseconds_text(trial.latency_ms->p50)) : "";
+      suite.cases.push_back(
+          {fmt::format("{} on {}", trial.model, trial_name(trial)),
+           trial.state == TrialState::ran ? JunitCase::Result::passed : JunitCase::Result::skipped,
+           listed({trial_outcome(trial), trial.reason.value_or(time)}, ": ")});
     }
   }
   return junit_document(suites);

@@ -3,6 +3,7 @@
 #include "render/markdown_page.h"
 #include "render/render.h"
 #include "render/text_facts.h"
+#include "render/trial_rows.h"
 
 namespace ortvet {
 namespace {
@@ -27,6 +28,7 @@ class MarkdownWriter {
     page_.heading(2, "ortvet: " + markdown_status(name_of(report_.status)));
     page_.paragraph(markdown_text(report_.summary));
     write_environments();
+    for (const TriedModel& model : report_.tried_models) write_trials(trial_rows(report_, model, false));
     Strings notes;
     for (const Finding& finding : report_.findings) {
       if (is_irrelevant(environment_of(report_, finding.environment))) continue;
@@ -34,6 +36,11 @@ class MarkdownWriter {
         write_finding(finding);
       } else {
         notes.push_back(fmt::format("{} ({})", markdown_text(finding.title), markdown_code(finding.id)));
+        for (const Operation& operation :
+             finding.fixes.empty() ? Operations() : finding.fixes.front().operations) {
+          if (std::holds_alternative<TryModels>(operation))
+            notes.back() += ": " + markdown_code(finding.fixes.front().commands.front());
+        }
       }
     }
     if (plan_adds_something(report_)) write_plan();
@@ -68,6 +75,19 @@ class MarkdownWriter {
       if (const std::string why = choice_text(one); !why.empty())
         page_.paragraph(fmt::format("{} was chosen {}.", markdown_code(one.path), markdown_text(why)));
     }
+  }
+
+  void write_trials(TrialRows rows) {
+    page_.heading(3, markdown_text(rows.heading));
+    for (Strings& cells : rows.table) std::ranges::transform(cells, cells.begin(), markdown_text);
+    page_.table(rows.table);
+    Strings details;
+    std::string current;
+    for (const auto& [label, text] : rows.details) {
+      if (!label.empty()) current = label;
+      details.push_back(fmt::format("**{}:** {}", markdown_text(current), markdown_text(text)));
+    }
+    page_.list(details);
   }
 
   void write_finding(const Finding& finding) {

@@ -44,6 +44,24 @@ void Page::command(std::size_t indent, std::string_view text) {
   text_ += '\n';
 }
 
+void Page::table(std::size_t indent, const std::vector<Strings>& rows, std::size_t text_columns) {
+  std::vector<std::size_t> widths;
+  for (const Strings& cells : rows) {
+    widths.resize(std::max(widths.size(), cells.size()));
+    for (std::size_t i = 0; i < cells.size(); ++i) widths[i] = std::max(widths[i], cells[i].size());
+  }
+  for (const Strings& cells : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::string padding(widths[i] - cells[i].size(), ' ');
+      line += (i < text_columns ? cells[i] + padding : padding + cells[i]) + "  ";
+    }
+    text_.append(indent, ' ');
+    write(trim(line), &cells == &rows.front() ? Ink::faint : Ink::plain);
+    text_ += '\n';
+  }
+}
+
 void Page::gap() {
   if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
 }

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ortvet {
 
@@ -31,6 +32,8 @@ class Page {
   }
   /// Never wrapped, so that it can be copied.
   void command(std::size_t indent, std::string_view text);
+  /// The first row is the header. Never wrapped. Columns after the first `text_columns` align to the right.
+  void table(std::size_t indent, const std::vector<std::vector<std::string>>& rows, std::size_t text_columns);
   /// One empty line, unless there is one already.
   void gap();
 

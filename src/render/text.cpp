@@ -1,14 +1,17 @@
-// The verdict, then each problem, then the one plan and short alternatives, then what was checked. If the
-// plan would only repeat each problem's first fix, the fixes are shown under their problems instead.
+// The verdict, then any trials, then each problem, then the one plan and short alternatives, then what was
+// checked. If the plan would only repeat each problem's first fix, the fixes are shown under their problems
+// instead.
 #include <span>
 
 #include "render/render.h"
 #include "render/text_facts.h"
+#include "render/trial_rows.h"
 
 namespace ortvet {
 namespace {
 
 constexpr std::size_t kTextIndent = 9;
+constexpr std::size_t kDetailIndent = 15;
 constexpr std::size_t kMaxAlternatives = 3;
 
 Ink ink_of(Severity severity) {
@@ -29,6 +32,8 @@ class Writer {
   std::string write() {
     write_verdict();
     write_platforms();
+    for (const TriedModel& model : report_.tried_models)
+      write_trials(trial_rows(report_, model, style_.verbose));
     for (const Finding& finding : report_.findings) {
       if (!is_irrelevant(environment_of(report_, finding.environment))) write_finding(finding);
     }
@@ -60,6 +65,15 @@ class Writer {
       page_.row(name_of(platform.status), ink_of(platform.status), kTextIndent,
                 platform.path + ": " + platform.platform_summary);
     }
+  }
+
+  void write_trials(const TrialRows& rows) {
+    page_.gap();
+    page_.paragraph(0, rows.heading, Ink::bold);
+    page_.table(2, rows.table, kTrialTextColumns);
+    page_.gap();
+    for (const auto& [label, text] : rows.details)
+      page_.row(label.empty() ? "" : "  " + label, Ink::faint, kDetailIndent, text);
   }
 
   std::string place_of(const std::optional<std::string>& id) const {

@@ -13,7 +13,10 @@ class FactWriter {
       : report_(report), verbose_(verbose), page_(page) {}
 
   void write() {
-    if (report_.model) write_model(*report_.model);
+    for (const ModelSummary& model : report_.models) {
+      if (verbose_ || find_by(report_.tried_models, &TriedModel::model, model.name) == nullptr)
+        write_model(model);
+    }
     Strings irrelevant;
     for (const EnvironmentVerdict& environment : report_.environments) {
       if (is_irrelevant(&environment)) {

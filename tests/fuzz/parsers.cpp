@@ -94,8 +94,8 @@ bool check_pe(std::string_view bytes) {
 }
 
 bool check_onnx_file(std::string_view bytes) {
-  const Goal goal{.model = summarize_model(FileBytes(bytes), "model.onnx", built_in())};
-  const bool is_onnx = goal.model.value().kind == Model::Kind::onnx;
+  const Goal goal{.models = {summarize_model(FileBytes(bytes), "model.onnx", built_in())}};
+  const bool is_onnx = goal.models.front().kind == Model::Kind::onnx;
   if (!goes_on(bytes)) return is_onnx;
   const Report report = diagnose(recorded_machines().front(), goal, built_in());
   holds(is_onnx || report.status >= Status::unknown, "what is no model does not pass");

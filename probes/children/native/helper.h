@@ -12,6 +12,8 @@
 
 /// The request's `index`th value of that name, or null.
 const char* request_value(const char* name, int index);
+/// The same value as a number, or 0.
+long long request_number(const char* name, int index);
 
 /// Adds to the members of the step's result, as printf would.
 __attribute__((format(printf, 1, 2))) void put(const char* format, ...);
@@ -28,6 +30,10 @@ bool create_session(void);
 bool place_nodes(void);
 bool run_session(void);
 bool measure_limits(void);
+/// The steps of a trial.
+bool load_model(void);
+bool run_first(void);
+bool time_runs(void);
 
 bool describe_nvidia(void);
 /// These two steps work only on Windows.
@@ -47,7 +53,9 @@ void* library_function(void* library, const char* name);
 void put_loaded_libraries(void);
 /// Converts a path to the form that ONNX Runtime takes. The result is valid until the next call.
 const void* runtime_path(const char* path);
-FILE* open_to_read(const char* path);
+FILE* open_file(const char* path, bool to_write);
+/// A clock that never goes back.
+long long nanoseconds_now(void);
 /// Puts the standard streams in binary mode.
 void prepare_streams(void);
 /// Exits without running library destructors, which could hang or crash.

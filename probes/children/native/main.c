@@ -1,4 +1,5 @@
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,10 +10,11 @@ static const struct {
   bool (*run)(void);
 } kSteps[] = {{"import", load_runtime}, {"session", create_session}, {"placement", place_nodes},
               {"output", run_session},  {"limits", measure_limits},  {"nvidia", describe_nvidia},
-              {"gpus", list_gpus},      {"npus", list_npus}};
+              {"gpus", list_gpus},      {"npus", list_npus},         {"load", load_model},
+              {"run", run_first},       {"time", time_runs}};
 
 /// "name=value" entries, each ended by a NUL.
-static char request[65536];
+static char request[1U << 20U];
 static char members[1U << 20U];
 static size_t used;
 static char refusal[4000];
@@ -23,6 +25,11 @@ const char* request_value(const char* name, int index) {
     if (strncmp(entry, name, length) == 0 && entry[length] == '=' && index-- == 0) return entry + length + 1;
   }
   return NULL;
+}
+
+long long request_number(const char* name, int index) {
+  const char* text = request_value(name, index);
+  return text != NULL ? strtoll(text, NULL, 10) : 0;
 }
 
 void put(const char* format, ...) {

@@ -1,57 +1,18 @@
-// ONNX Runtime's C API, with no header. Its table of functions only ever grows, so each function keeps its
-// slot.
-#include <stdint.h>
+// The steps that load ONNX Runtime, measure its limits, and run the proof model.
 #include <stdlib.h>
 #include <string.h>
 
-#include "helper.h"
+#include "runtime_api.h"
 
-// Positions in OrtApi, from onnxruntime_c_api.h.
-enum {
-  kGetErrorMessage = 2,
-  kCreateEnv = 3,
-  kDisableTelemetryEvents = 6,
-  kCreateSessionFromArray = 8,
-  kRun = 9,
-  kCreateSessionOptions = 10,
-  kEnableProfiling = 14,
-  kDisableMemPattern = 17,
-  kSetSessionLogSeverityLevel = 22,
-  kSetIntraOpNumThreads = 24,
-  kCreateTensorWithData = 49,
-  kCreateCpuMemoryInfo = 69,
-  kGetAllocator = 78,
-  kReleaseSession = 95,
-  kSessionEndProfiling = 110,
-  kGetAvailableProviders = 125,
-  kAddSessionConfigEntry = 130,
-  kAppendExecutionProvider = 216,
-  kGetTrainingApi = 219,
-  kGetBuildInfoString = 254,
-};
-
-enum {
-  kOldestApi = 5,
-  kLogWarning = 2,
-  kLogFatal = 4,
-  kFloatTensor = 1,
-  kCeiling = 100,
-  kRoom = 4096,
-  kMaxOptions = 8
-};
-
-typedef void* Status;
-typedef void (*Function)(void);
+enum { kOldestApi = 5, kLogFatal = 4, kFloatTensor = 1, kCeiling = 100, kMaxOptions = 64 };
 
 static void* library;
-static const Function* api;
-static uint32_t api_version;
-static void* env;
-static void* session;
+const Function* api;
+uint32_t api_version;
+void* env;
+void* session;
 
-#define CALL(slot, ...) ((Status (*)(__VA_ARGS__))api[slot])
-
-static bool ok(Status status) {
+bool ok(Status status) {
   return status == NULL || refuse(((const char* (*)(Status))api[kGetErrorMessage])(status));
 }
 
@@ -97,15 +58,28 @@ static size_t from_hex(const char* hex, unsigned char* bytes, size_t room) {
   return size;
 }
 
-static bool is_cpu(void) { return strcmp(request_value("provider", 0), "CPUExecutionProvider") == 0; }
+bool is_cpu(void) { return strcmp(request_value("provider", 0), "CPUExecutionProvider") == 0; }
+
+/// The providers that take named options only through functions of their own.
+static const struct {
+  const char* name;
+  uint32_t first_api;
+  int create;
+  int update;
+  int append;
+} kOwnOptions[] = {{"CUDA", 11, 205, 206, 204},
+                   {"Tensorrt", 9, 171, 172, 170},
+                   {"CANN", 13, 221, 222, 220},
+                   {"Dnnl", 15, 240, 241, 239},
+                   {"ROCM", 16, 255, 256, 153}};
 
 static bool append_provider(void* options) {
+  const bool has_user_options = request_value("has_user_options", 0) != NULL;
   Status (*own_function)(void*, int) = request_value("c_function", 0) != NULL
                                            ? library_function(library, request_value("c_function", 0))
                                            : NULL;
-  if (own_function != NULL)
-    return ok(own_function(options, (int)strtol(request_value("device_index", 0), NULL, 10)));
-  if (api_version < 12) return refuse("ortvet knows no way to ask for it through the C API");
+  if (own_function != NULL && !has_user_options)
+    return ok(own_function(options, (int)request_number("device_index", 0)));
   const char* names[kMaxOptions];
   const char* values[kMaxOptions];
   int count = 0;
@@ -113,8 +87,30 @@ static bool append_provider(void* options) {
     names[count] = request_value("option", count);
     values[count] = request_value("option_value", count);
   }
+  for (size_t i = 0; has_user_options && i < sizeof(kOwnOptions) / sizeof(kOwnOptions[0]); ++i) {
+    if (strcmp(kOwnOptions[i].name, request_value("c_name", 0)) != 0 ||
+        api_version < kOwnOptions[i].first_api)
+      continue;
+    void* own = NULL;
+    return ok(CALL(kOwnOptions[i].create, void**)(&own)) &&
+           ok(CALL(kOwnOptions[i].update, void*, const char**, const char**, size_t)(own, names, values,
+                                                                                     (size_t)count)) &&
+           ok(CALL(kOwnOptions[i].append, void*, void*)(options, own));
+  }
+  if (api_version < 12) return refuse("ortvet knows no way to ask for it through the C API");
   return ok(CALL(kAppendExecutionProvider, void*, const char*, const char**, const char**, size_t)(
       options, request_value("c_name", 0), names, values, (size_t)count));
+}
+
+bool choose_provider(void* options) {
+  if (request_value("sequential", 0) != NULL && !ok(CALL(kDisableMemPattern, void*)(options))) return false;
+  return is_cpu() || append_provider(options);
+}
+
+bool enable_profiling(void* options) {
+  char prefix[kRoom + 16];
+  snprintf(prefix, sizeof(prefix), "%s/profile", request_value("scratch", 0));
+  return ok(CALL(kEnableProfiling, void*, const void*)(options, runtime_path(prefix)));
 }
 
 static bool open_session(void* options) {
@@ -122,10 +118,8 @@ static bool open_session(void* options) {
   const size_t size = from_hex(request_value("proof_model", 0), model, sizeof(model));
   if (session != NULL) ((void (*)(void*))api[kReleaseSession])(session);
   session = NULL;
-  if (request_value("sequential", 0) != NULL && !ok(CALL(kDisableMemPattern, void*)(options))) return false;
-  return (is_cpu() || append_provider(options)) &&
-         ok(CALL(kCreateSessionFromArray, void*, const void*, size_t, void*, void**)(env, model, size,
-                                                                                     options, &session));
+  return choose_provider(options) && ok(CALL(kCreateSessionFromArray, void*, const void*, size_t, void*,
+                                             void**)(env, model, size, options, &session));
 }
 
 bool create_session(void) {
@@ -139,7 +133,7 @@ static void end_profile(void) {
   char* path = NULL;
   if (session != NULL && CALL(kGetAllocator, void**)(&allocator) == NULL)
     CALL(kSessionEndProfiling, void*, void*, char**)(session, allocator, &path);
-  FILE* profile = path != NULL ? open_to_read(path) : NULL;
+  FILE* profile = path != NULL ? open_file(path, false) : NULL;
   static char line[16 * kRoom];
   put("\"ran_on\": [");
   for (int count = 0; profile != NULL && fgets(line, sizeof(line), profile) != NULL;) {
@@ -157,10 +151,7 @@ static void end_profile(void) {
 
 bool place_nodes(void) {
   void* options = NULL;
-  char prefix[kRoom + 16];
-  snprintf(prefix, sizeof(prefix), "%s/profile", request_value("scratch", 0));
-  return ok(CALL(kCreateSessionOptions, void**)(&options)) &&
-         ok(CALL(kEnableProfiling, void*, const void*)(options, runtime_path(prefix))) &&
+  return ok(CALL(kCreateSessionOptions, void**)(&options)) && enable_profiling(options) &&
          (request_value("partial", 0) != NULL ||
           ok(CALL(kAddSessionConfigEntry, void*, const char*, const char*)(
               options, "session.disable_cpu_ep_fallback", "1"))) &&
@@ -172,7 +163,7 @@ static bool wrap(float* values, const char* shape_name, size_t* count, void** te
   int64_t shape[4];
   *count = 1;
   for (int i = 0; i < 4; ++i) {
-    shape[i] = strtoll(request_value(shape_name, i), NULL, 10);
+    shape[i] = request_number(shape_name, i);
     *count *= (size_t)shape[i];
   }
   void* memory = NULL;
@@ -185,7 +176,7 @@ bool run_session(void) {
   static float input[kRoom];
   static float output[kRoom];
   for (int i = 0; i < kRoom && request_value("input", i) != NULL; ++i)
-    input[i] = (float)strtol(request_value("input", i), NULL, 10);
+    input[i] = (float)request_number("input", i);
   void* x = NULL;
   void* y = NULL;
   size_t count = 0;

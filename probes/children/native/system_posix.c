@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <time.h>
 #include <unistd.h>
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
@@ -38,7 +39,14 @@ void put_loaded_libraries(void) {
 #endif
 
 const void* runtime_path(const char* path) { return path; }
-FILE* open_to_read(const char* path) { return fopen(path, "r"); }
+FILE* open_file(const char* path, bool to_write) { return fopen(path, to_write ? "w" : "r"); }
+
+long long nanoseconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (now.tv_sec * 1000000000LL) + now.tv_nsec;
+}
+
 void prepare_streams(void) {}
 void leave_at_once(void) { _exit(0); }
 

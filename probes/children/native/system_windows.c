@@ -85,7 +85,17 @@ void put_loaded_libraries(void) {
   }
 }
 
-FILE* open_to_read(const char* path) { return _wfopen(runtime_path(path), L"rb"); }
+FILE* open_file(const char* path, bool to_write) {
+  return _wfopen(runtime_path(path), to_write ? L"wb" : L"rb");
+}
+
+long long nanoseconds_now(void) {
+  LARGE_INTEGER ticks;
+  LARGE_INTEGER per_second;
+  QueryPerformanceCounter(&ticks);
+  QueryPerformanceFrequency(&per_second);
+  return (long long)((double)ticks.QuadPart * 1e9 / (double)per_second.QuadPart);
+}
 
 void prepare_streams(void) {
   for (int stream = 0; stream < 3; ++stream) _setmode(stream, _O_BINARY);

@@ -55,11 +55,12 @@ def choose_device(request: Values) -> Values:
     raise LookupError("the plugin offers no device of these kinds: " + ", ".join(request["device_types"]))
 
 
-def open_session(request: Values, options: Any) -> None:
+def open_session(request: Values, options: Any, path: str = "") -> None:
+    """Loads the model at `path`, or else the proof model."""
     import onnxruntime as ort
 
     state.pop("session", None)
-    model = bytes.fromhex(request["proof_model"])
+    model = path or bytes.fromhex(request["proof_model"])
     provider = state.get("provider", request["provider"])
     if request["sequential"]:
         options.enable_mem_pattern = False

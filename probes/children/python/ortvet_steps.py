@@ -16,6 +16,7 @@ import ortvet_interpreter
 import ortvet_kernels
 import ortvet_proof
 import ortvet_runtime
+import ortvet_trial
 
 Values = Dict[str, Any]
 
@@ -34,6 +35,9 @@ STEPS: Dict[str, Callable[[Values], Values]] = {
     "kernels": ortvet_kernels.list_kernels,
     "training": ortvet_runtime.import_training,
     "onnx": ortvet_runtime.import_onnx,
+    "load": ortvet_trial.load_model,
+    "run": ortvet_trial.run_first,
+    "time": ortvet_trial.time_runs,
 }
 
 

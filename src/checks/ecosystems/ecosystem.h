@@ -17,6 +17,8 @@ class Ecosystem {
 
   /// What an environment of this kind is called: "Python".
   virtual std::string noun() const = 0;
+  /// The flag that names such an environment: "--python".
+  virtual std::string flag() const = 0;
   /// The name of a runtime that belongs to no package.
   virtual std::string runtime_name(const System& system) const = 0;
   /// What a program imports. Empty if programs load a library instead.

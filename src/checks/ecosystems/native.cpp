@@ -7,6 +7,7 @@ namespace {
 class NativeEcosystem final : public Ecosystem {
  public:
   std::string noun() const override { return "library"; }
+  std::string flag() const override { return "--library"; }
   std::string runtime_name(const System& system) const override {
     return system.is_windows() ? "onnxruntime.dll" : "libonnxruntime";
   }

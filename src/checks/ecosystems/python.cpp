@@ -7,6 +7,7 @@ namespace {
 class PythonEcosystem final : public Ecosystem {
  public:
   std::string noun() const override { return "Python"; }
+  std::string flag() const override { return "--python"; }
   std::string runtime_name(const System& /*system*/) const override { return "onnxruntime"; }
   std::string module() const override { return "onnxruntime"; }
   bool has_packages() const override { return true; }

@@ -1,6 +1,7 @@
-// Whether one runtime can load the goal's model.
+// Whether one runtime can load the goal's models, judging by their files.
 #include "checks/checks.h"
 #include "checks/model/kernels.h"
+#include "checks/model/trials.h"
 #include "checks/runtime/failure_text.h"
 
 namespace ortvet {
@@ -45,15 +46,37 @@ Coverage coverage_of(const CheckContext& context, const Runtime& runtime, const 
   return {find_gaps(model, context.knowledge, {runtime.version, *kernels, own || ordinary}), true};
 }
 
+/// A copy of the model that the runtime reads. `used` is the model without its unused opset imports.
+Remedy readable_copy(const Model& model, const Model& used, const OnnxVersions& reads) {
+  CopyModel copy{model.name};
+  Strings changes;
+  if (model.ir_version > reads.ir) {
+    copy.ir_version = reads.ir;
+    changes.push_back(fmt::format("is marked IR {}", reads.ir));
+  }
+  if (!opsets_fit(model, reads)) {
+    for (const auto& [domain, place] : model.unused_imports) copy.dropped_imports.push_back(place);
+    std::ranges::sort(copy.dropped_imports);
+    changes.push_back(fmt::format("lacks the {}",
+                                  counted(model.opsets.size() - used.opsets.size(), "unused opset import")));
+  }
+  return {
+      .text = fmt::format("Make a copy that {}, and load the copy.{}", prose_list(changes),
+                          copy.ir_version ? " If a field occurs twice, protobuf uses the last value." : ""),
+      .operations = {copy}};
+}
+
 std::optional<Issue> too_new(const CheckContext& context, const Runtime& runtime, const Model& model,
                              const OnnxVersions& reads, const Coverage& coverage) {
   const bool ir_fits = model.ir_version <= reads.ir;
   if (ir_fits && opsets_fit(model, reads)) return std::nullopt;
+  Model used{.opsets = model.opsets};
+  std::erase_if(used.opsets, [&](const auto& entry) { return model.unused_imports.contains(entry.first); });
   const bool by_ml = model.opset_of(kOnnxDomain) <= reads.opset;
-  const std::string opset_gap =
-      fmt::format("{} uses {}opset {}, and {} reads up to {}", model.name, by_ml ? "ai.onnx.ml " : "",
-                  model.opset_of(by_ml ? kOnnxMlDomain : kOnnxDomain), context.runtime_name(),
-                  by_ml ? reads.ml : reads.opset);
+  const std::string opset_gap = fmt::format(
+      "{} {} {}opset {}, and {} reads up to {}", model.name, opsets_fit(used, reads) ? "imports" : "uses",
+      by_ml ? "ai.onnx.ml " : "", model.opset_of(by_ml ? kOnnxMlDomain : kOnnxDomain), context.runtime_name(),
+      by_ml ? reads.ml : reads.opset);
   Issue issue{.finding = {.id = ir_fits ? "model.opset-too-new"_id : "model.ir-too-new"_id,
                           .subjects = {context.runtime_subject()},
                           .title = ir_fits ? opset_gap
@@ -62,28 +85,28 @@ std::optional<Issue> too_new(const CheckContext& context, const Runtime& runtime
               .remedies = newer_runtime(context, runtime, model),
               .required = true};
   Strings& evidence = issue.finding.evidence;
-  if (ir_fits) {
-    evidence.emplace_back(
-        "changing only the opset number does not work, because operators differ between opsets");
-  } else if (!opsets_fit(model, reads)) {
-    evidence.push_back("lowering ir_version would not be enough: " + opset_gap);
-  } else if (model.ir_needed > reads.ir) {
+  if (opsets_fit(used, reads) && !opsets_fit(model, reads))
+    evidence.emplace_back("no node uses the domain ai.onnx.ml, but the runtime checks each import");
+  if (!opsets_fit(used, reads)) {
+    evidence.push_back(
+        ir_fits ? "changing only the opset number does not work, because operators differ between opsets"
+                : "lowering ir_version would not be enough: " + opset_gap);
+  } else if (model.ir_needed > reads.ir && !ir_fits) {
     evidence.push_back(fmt::format("ir_version cannot be lowered: the model uses {}, from IR {}",
                                    model.ir_needed_for, model.ir_needed));
   } else if (!coverage.known || !coverage.gaps.unsupported.empty()) {
-    evidence.push_back(
-        "lowering ir_version may not be enough: " +
-        (coverage.known ? coverage.gaps.unsupported.front() : "this runtime's kernels are not known"));
+    evidence.push_back(fmt::format(
+        "{} may not be enough: {}", ir_fits ? "dropping that import" : "lowering ir_version",
+        coverage.known ? coverage.gaps.unsupported.front() : "this runtime's kernels are not known"));
   } else {
-    evidence.push_back(fmt::format("the model uses nothing that came after IR {}", reads.ir));
-    issue.remedies.push_back({.text = fmt::format("Make a copy that is marked IR {}, and load the copy. If a "
-                                                  "field occurs twice, protobuf uses the last value.",
-                                                  reads.ir),
-                              .operations = {CopyWithIrVersion{model.name, reads.ir}}});
+    if (!ir_fits) evidence.push_back(fmt::format("the model uses nothing that came after IR {}", reads.ir));
+    issue.remedies.push_back(readable_copy(model, used, reads));
   }
+  const bool names_ml = reads.ml > 0 && model.opset_of(kOnnxMlDomain) > reads.ml;
   issue.remedies.push_back(
-      {.text = fmt::format("Export the model again, for opset {} or lower and IR {} or lower.", reads.opset,
-                           reads.ir)});
+      {.text =
+           fmt::format("Export the model again, for opset {} or lower{} and IR {} or lower.", reads.opset,
+                       names_ml ? fmt::format(", ai.onnx.ml opset {} or lower,", reads.ml) : "", reads.ir)});
   return issue;
 }
 
@@ -109,6 +132,7 @@ Issue unsupported(const CheckContext& context, const Runtime& runtime, const Mod
     issue.finding.severity = Severity::warning;
     issue.unknown = true;
   }
+  if (issue.unknown) issue.remedies.insert(issue.remedies.begin(), try_remedy(context, {model.name}));
   return issue;
 }
 
@@ -147,12 +171,51 @@ std::optional<Issue> locale_missing(const CheckContext& context, const Runtime& 
       .required = true};
 }
 
-}  // namespace
+/// The newest ORT format that a release reads. Empty if the tables do not cover the release.
+std::optional<int> newest_ort_format(const Knowledge& knowledge, const Version& release) {
+  std::optional<int> newest;
+  for (const auto& [first, format] : knowledge.releases.ort_format) {
+    if (version_or_zero(first) <= release) newest = std::max(newest.value_or(0), format);
+  }
+  return knowledge.runtime_reads(release) ? newest : std::nullopt;
+}
 
-void check_model(const CheckContext& context, Issues& found) {
-  const Runtime* runtime = context.imported();
-  if (runtime == nullptr || !context.goal.model || context.goal.model->kind != Model::Kind::onnx) return;
-  const Model& model = *context.goal.model;
+/// For a model in the ORT format, or one that is over ortvet's limits.
+Issue not_read(const CheckContext& context, const Runtime& runtime, const Model& model) {
+  const auto& format = model.ort_format_version;
+  const auto newest = newest_ort_format(context.knowledge, version_or_zero(runtime.version));
+  if (!format || !newest || *format <= *newest) {
+    return {
+        .finding = {.id = "model.not-judged"_id,
+                    .severity = Severity::warning,
+                    .title = fmt::format("{} is {}, so {} not judged", model.name, model.problem,
+                                         format && newest ? "its operators were" : "it was"),
+                    .evidence = {format && newest
+                                     ? fmt::format("its format version is {}, and {} reads up to {}", *format,
+                                                   context.runtime_name(), *newest)
+                                     : "not checked: its versions, and whether the build has its kernels"}},
+        .remedies = {try_remedy(context, {model.name})},
+        .unknown = true,
+        .required = true};
+  }
+  Issue issue{.finding = {.id = "model.format-unsupported"_id,
+                          .subjects = {context.runtime_subject()},
+                          .title = fmt::format("{} is in ORT format {}, and {} reads up to {}", model.name,
+                                               *format, context.runtime_name(), *newest)},
+              .required = true};
+  for (const auto& [first, its_format] : context.knowledge.releases.ort_format) {
+    if (its_format == *format)
+      issue.remedies.push_back(context.ecosystem().upgrade_runtime(version_or_zero(first)));
+  }
+  issue.remedies.push_back(
+      {.text = "Convert the original .onnx file again, with the release that loads the model."});
+  return issue;
+}
+
+void judge_files(const CheckContext& context, const Runtime& runtime, const Model& model, Issues& found) {
+  if (model.kind == Model::Kind::ort || model.kind == Model::Kind::too_complex)
+    found.push_back(not_read(context, runtime, model));
+  if (model.kind != Model::Kind::onnx) return;
   if (is_minimal_build(context)) {
     found.push_back(
         {.finding = {.id = "model.format-unsupported"_id,
@@ -166,8 +229,8 @@ void check_model(const CheckContext& context, Issues& found) {
     return;
   }
   const auto reads = context.runtime_reads();
-  const Coverage coverage = coverage_of(context, *runtime, model);
-  if (auto issue = reads ? too_new(context, *runtime, model, *reads, coverage) : std::nullopt) {
+  const Coverage coverage = coverage_of(context, runtime, model);
+  if (auto issue = reads ? too_new(context, runtime, model, *reads, coverage) : std::nullopt) {
     found.push_back(*issue);
   } else if (!reads || !coverage.known) {
     found.push_back(inconclusive(
@@ -178,11 +241,48 @@ void check_model(const CheckContext& context, Issues& found) {
     found.back().remedies.push_back({.text = "Upgrade ortvet, or give it newer tables with --knowledge."});
     found.back().required = true;
   } else if (!coverage.gaps.unsupported.empty()) {
-    found.push_back(unsupported(context, *runtime, model, coverage.gaps.unsupported));
+    found.push_back(unsupported(context, runtime, model, coverage.gaps.unsupported));
   }
   for (const auto& [domain, names] : coverage.gaps.custom)
     found.push_back(custom_operators(context, model, domain, names));
-  if (auto issue = locale_missing(context, *runtime, model)) found.push_back(*issue);
+  if (auto issue = locale_missing(context, runtime, model)) found.push_back(*issue);
+}
+
+/// A note that the required providers ran only the proof model.
+void note_other_providers(const CheckContext& context, const Strings& models, Issues& found) {
+  Strings others;
+  for (const ProviderVerdict& provider : provider_verdicts(context)) {
+    if (provider.name != kCpuProvider && provider.state == ProviderState::verified &&
+        is_in(provider.name, context.goal.providers))
+      others.push_back(short_provider_name(provider.name));
+  }
+  if (others.empty()) return;
+  found.push_back(
+      {{.id = "model.not-judged"_id,
+        .severity = Severity::info,
+        .title = fmt::format(
+            "Only the CPU's kernels were judged for {}; {} ran only ortvet's small test model",
+            models.size() == 1 ? models.front() : counted(models.size(), "model"), prose_list(others))},
+       {try_remedy(context, models)}});
+}
+
+}  // namespace
+
+void check_model(const CheckContext& context, Issues& found) {
+  const Runtime* runtime = context.imported();
+  if (runtime == nullptr) return;
+  Strings loadable;
+  for (const Model& model : context.goal.models) {
+    Issues from_files;
+    judge_files(context, *runtime, model, from_files);
+    if (context.goal.needs_trials) {
+      judge_trial(context, model, std::move(from_files), found);
+      continue;
+    }
+    if (from_files.empty() && model.is_worth_trying()) loadable.push_back(model.name);
+    std::ranges::move(from_files, std::back_inserter(found));
+  }
+  if (!loadable.empty()) note_other_providers(context, loadable, found);
 }
 
 }  // namespace ortvet

@@ -76,12 +76,7 @@ void check_external_files(const Model& model, Issues& found) {
   }
 }
 
-}  // namespace
-
-void check_model_file(const CheckContext& context, Issues& found) {
-  const Goal& goal = context.goal;
-  if (!goal.model) return;
-  const Model& model = *goal.model;
+void check_one_file(const Model& model, Issues& found) {
   const std::string title = fmt::format("{} is {}", model.name, model.problem);
   if (model.kind == Kind::onnx) {
     check_external_files(model, found);
@@ -94,20 +89,7 @@ void check_model_file(const CheckContext& context, Issues& found) {
                                            "one step, copy it beside the old one and rename it."}},
                      .unknown = true,
                      .required = true});
-  } else if (model.kind == Kind::ort || model.kind == Kind::too_complex) {
-    found.push_back(
-        {.finding =
-             {.id = "model.not-judged"_id,
-              .severity = Severity::warning,
-              .title = title + ", so it was not judged",
-              .evidence =
-                  {"not checked: its format version, its opsets, and whether the build has its kernels"}},
-         .remedies = {{.text = model.kind == Kind::ort ? "Check the original .onnx file, and convert with "
-                                                         "the release that will load the model."
-                                                       : "Load the model in ONNX Runtime to test it."}},
-         .unknown = true,
-         .required = true});
-  } else {
+  } else if (model.kind != Kind::ort && model.kind != Kind::too_complex) {
     found.push_back(
         {.finding = {.id = model.kind == Kind::too_large ? "model.too-large"_id : "model.corrupt"_id,
                      .subjects = {Subject::file(model.name)},
@@ -116,6 +98,12 @@ void check_model_file(const CheckContext& context, Issues& found) {
          .remedies = {remedy_for(model)},
          .required = true});
   }
+}
+
+}  // namespace
+
+void check_model_file(const CheckContext& context, Issues& found) {
+  for (const Model& model : context.goal.models) check_one_file(model, found);
 }
 
 }  // namespace ortvet

@@ -162,7 +162,7 @@ void check_onnx_versions(const CheckContext& context, Issues& found) {
   if (!onnx_incompatible(runtime, onnx) || !(set.is_untested(kRuntime) || set.is_untested("onnx"))) return;
   const Distribution* distribution = context.knowledge.distribution(runtime->name, runtime->version.str());
   const bool trains = context.goal.training || (distribution != nullptr && distribution->training);
-  Issue issue = onnx_too_new(onnx->str(), onnx->limits.value_or(OnnxVersions{}), runtime->str(),
+  Issue issue = onnx_too_new(context.goal, onnx->str(), onnx->limits.value_or(OnnxVersions{}), runtime->str(),
                              set.subject(kRuntime), runtime->limits.value_or(OnnxVersions{}), trains);
   issue.finding.evidence.insert(issue.finding.evidence.begin(),
                                 {set.describe("onnx"), set.describe(kRuntime)});
@@ -224,12 +224,14 @@ void check_runtime_meets_goal(const CheckContext& context, Issues& found) {
     lacks("ort.training-missing"_id, " is built without training").build_flags = build_flags_for(context, "");
   if (goal.dlpack && !trains && !satisfies(runtime.version.str(), context.knowledge.releases.dlpack))
     lacks("ort.dlpack-missing"_id, " is built without DLPack");
-  if (goal.model && runtime.limits && !reads_versions_of(*runtime.limits, *goal.model))
-    lacks(goal.model->ir_version > runtime.limits->ir ? "model.ir-too-new"_id : "model.opset-too-new"_id,
-          fmt::format(" reads up to IR {} and opset {}, which is too old for {}", runtime.limits->ir,
-                      runtime.limits->opset, goal.model->name));
+  for (const Model& model : goal.models) {
+    if (runtime.limits && !reads_versions_of(*runtime.limits, model))
+      lacks(model.ir_version > runtime.limits->ir ? "model.ir-too-new"_id : "model.opset-too-new"_id,
+            fmt::format(" reads up to IR {} and opset {}, which is too old for {}", runtime.limits->ir,
+                        runtime.limits->opset, model.name));
+  }
   if (found.size() == before && (set.is_planned(kRuntime) || context.is_files_only()) &&
-      (!goal.providers.empty() || goal.model || goal.ortmodule))
+      (!goal.providers.empty() || !goal.models.empty() || goal.ortmodule))
     found.push_back(not_proven_yet(context, set));
 }
 

@@ -152,11 +152,15 @@ Judged judge_failed(const FailedProvider& failed) {
             failed.required() ? Issues{issue} : Issues{}};
 
   if (proof.runs_without_cudnn == true) {
-    const auto& model = failed.context.goal.model;
-    if (model && !model->operators.empty() && !model_needs_cudnn(*model, failed.provider)) {
+    const std::vector<Model>& models = failed.context.goal.models;
+    const auto runs_without = [&](const Model& model) {
+      return !model.operators.empty() && !model_needs_cudnn(model, failed.provider);
+    };
+    if (!models.empty() && std::ranges::all_of(models, runs_without)) {
       issue.finding.severity = Severity::info;
       issue.finding.evidence.push_back(
-          fmt::format("{} has no operator that needs cuDNN, and a small model without one ran", model->name));
+          fmt::format("{} no operator that needs cuDNN, and a small model without one ran",
+                      models.size() == 1 ? models.front().name + " has" : "the models have"));
       Judged judged = judge_passed(failed);
       judged.issues.push_back(issue);
       return judged;

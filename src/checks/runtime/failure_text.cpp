@@ -11,17 +11,6 @@ constexpr std::size_t kOutputLinesShown = 8;
 constexpr std::size_t kFilesShown = 3;
 constexpr std::size_t kLineLength = 400;
 
-std::string clipped(std::string line) {
-  // ONNX Runtime puts each error's source file and C++ signature before its cause.
-  static const RE2 kSourceLocation(
-      R"(\S+\.(?:cc|cpp|cu|h):\d+ [^()]*\([^()]*\)(?: const)?(?: \[with [^\]]*\])? )");
-  // The replacement can take quadratic time.
-  line.resize(std::min(line.size(), kLineLength * 10));
-  RE2::GlobalReplace(&line, kSourceLocation, "");
-  if (line.size() > kLineLength) line.replace(kLineLength, std::string::npos, "...");
-  return line;
-}
-
 Subject subject_of(const CheckContext& context, const std::string& slot) {
   return slot == kRuntime ? context.runtime_subject() : Subject::package(slot);
 }
@@ -34,18 +23,30 @@ std::string named_with_version(const CheckContext& context, const std::string& n
 
 }  // namespace
 
+std::string short_error_line(std::string line) {
+  // ONNX Runtime puts each error's source file and C++ signature before its cause.
+  static const RE2 kSourceLocation(
+      R"(\S+\.(?:cc|cpp|cu|h):\d+ [^()]*\([^()]*\)(?: const)?(?: \[with [^\]]*\])? )");
+  // The replacement can take quadratic time.
+  line.resize(std::min(line.size(), kLineLength * 10));
+  RE2::GlobalReplace(&line, kSourceLocation, "");
+  if (line.size() > kLineLength) line.replace(kLineLength, std::string::npos, "...");
+  return line;
+}
+
 std::string FailureText::value(FailureTag tag, const std::string& name) const {
   return has(tag) && tags->at(tag).values.contains(name) ? tags->at(tag).values.at(name) : "";
 }
 
 Strings FailureText::evidence(std::optional<FailureTag> tag) const {
   const Strings summary = split(failure.summary(), "\n");
-  Strings lines{fmt::format("{}: {}",
-                            at_run           ? "running a model"
-                            : module.empty() ? "loading the library"
-                                             : "import " + module,
-                            summary.empty() ? "" : clipped(std::string(trim(summary.front(), ": "))))};
-  const std::string line = tag && has(*tag) ? clipped(tags->at(*tag).line) : "";
+  Strings lines{
+      fmt::format("{}: {}",
+                  at_run           ? "running a model"
+                  : module.empty() ? "loading the library"
+                                   : "import " + module,
+                  summary.empty() ? "" : short_error_line(std::string(trim(summary.front(), ": "))))};
+  const std::string line = tag && has(*tag) ? short_error_line(tags->at(*tag).line) : "";
   if (!contains(lines.front(), line)) lines.push_back(line);
   return lines;
 }
@@ -208,7 +209,7 @@ Issue unexplained(const CheckContext& context, const FailureText& failure_text, 
   const Strings output = split(failure_text.failure.output, "\n");
   for (std::size_t i = output.size() - std::min(output.size(), kOutputLinesShown); i < output.size(); ++i) {
     if (!contains(issue.finding.evidence.front(), output[i]))
-      issue.finding.evidence.push_back(clipped(output[i]));
+      issue.finding.evidence.push_back(short_error_line(output[i]));
   }
   if (culprit != kRuntime || (context.runtime_package() != nullptr && !context.has_vendor_runtime())) {
     issue.remedies.push_back({.needs = {.reinstalled = {culprit}},
@@ -225,7 +226,7 @@ Issue inconclusive(const std::string& doing, const Failure& failure) {
                           .title = doing + ": " + failure.summary()},
               .unknown = true};
   const Strings output = split(failure.output, "\n");
-  if (!output.empty()) issue.finding.evidence.push_back(clipped(output.back()));
+  if (!output.empty()) issue.finding.evidence.push_back(short_error_line(output.back()));
   if (failure.kind == "sandbox")
     issue.remedies.push_back({.text = "Run `ortvet check` from a shell, or relax the service's sandbox with "
                                       "`systemctl edit ortvet`."});

@@ -6,8 +6,6 @@
 
 namespace ortvet {
 
-inline constexpr const char* kCpuProvider = "CPUExecutionProvider";
-
 /// A package that did not work, with everything that it printed on the way.
 struct FailureText {
   /// "onnxruntime 1.16.3", "onnx 1.21.0".
@@ -32,6 +30,9 @@ struct FailureText {
   /// A one-line summary of the failure, then the line with this tag if that line is different.
   Strings evidence(std::optional<FailureTag> tag = std::nullopt) const;
 };
+
+/// One line of an error, without C++ source locations, and cut to a length that suits a report.
+std::string short_error_line(std::string line);
 
 FailureText failure_text_of(const Knowledge& knowledge, std::string component, Subject subject,
                             std::string module, const Import& import, const Failure& failure);
@@ -65,8 +66,9 @@ std::optional<Issue> missing_dependency(const CheckContext& context, const Failu
 Issue unexplained(const CheckContext& context, const FailureText& failure_text, const std::string& id);
 
 /// onnx.newer-than-runtime.
-Issue onnx_too_new(const std::string& onnx, const OnnxVersions& writes, const std::string& runtime,
-                   const Subject& runtime_package, const OnnxVersions& reads, bool trains);
+Issue onnx_too_new(const Goal& goal, const std::string& onnx, const OnnxVersions& writes,
+                   const std::string& runtime, const Subject& runtime_package, const OnnxVersions& reads,
+                   bool trains);
 
 /// probe.failed, for a failure that says nothing about the code under test.
 Issue inconclusive(const std::string& doing, const Failure& failure);

@@ -96,7 +96,7 @@ std::optional<Issue> newer_than_runtime(const CheckContext& context, const Onnx&
   if (writes.within(reads)) return std::nullopt;
   const bool trains =
       (context.imported() != nullptr && context.imported()->training) || context.goal.training;
-  Issue issue = onnx_too_new("onnx " + onnx.version, writes, context.runtime_name(),
+  Issue issue = onnx_too_new(context.goal, "onnx " + onnx.version, writes, context.runtime_name(),
                              context.runtime_subject(), reads, trains);
   issue.required = context.goal.training;
   if (!trains) {
@@ -110,18 +110,23 @@ std::optional<Issue> newer_than_runtime(const CheckContext& context, const Onnx&
 
 }  // namespace
 
-Issue onnx_too_new(const std::string& onnx, const OnnxVersions& writes, const std::string& runtime,
-                   const Subject& runtime_package, const OnnxVersions& reads, bool trains) {
+Issue onnx_too_new(const Goal& goal, const std::string& onnx, const OnnxVersions& writes,
+                   const std::string& runtime, const Subject& runtime_package, const OnnxVersions& reads,
+                   bool trains) {
   const auto excess = [&](const OnnxVersions& side) {
     Strings parts;
     if (writes.ir > reads.ir) parts.push_back(fmt::format("IR {}", side.ir));
     if (writes.opset > reads.opset) parts.push_back(fmt::format("opset {}", side.opset));
     return prose_list(parts);
   };
+  // A model that exists is judged by itself.
+  const bool is_harmless = !goal.models.empty() && !goal.training;
   return {
       {.id = "onnx.newer-than-runtime"_id,
        .subjects = {Subject::package("onnx"), runtime_package},
-       .severity = trains ? Severity::error : Severity::warning,
+       .severity = is_harmless ? Severity::info
+                   : trains    ? Severity::error
+                               : Severity::warning,
        .title =
            fmt::format("{} writes {}, and {} reads up to {}", onnx, excess(writes), runtime, excess(reads)),
        .evidence = {trains ? "training generates models with onnx, so the runtime will refuse them"

@@ -60,10 +60,21 @@ class GraphWalker {
     if (file.find(26)) need_ir(model_, 11, "device configurations");
     for (const Message& function : file.all(25)) add_function(function);
     walk_graph(*graph, {});
+    note_unused_imports(file);
     return std::move(model_);
   }
 
  private:
+  void note_unused_imports(const Message& file) {
+    // With a length below 128, a field's tag and length take two bytes.
+    constexpr std::uint64_t kHeadSize = 2;
+    for (const Message& entry : file.all(8)) {
+      const std::string domain = domain_name(entry.text(1));
+      if (entry.size() < 128 && !used_domains_.contains(domain))
+        model_.unused_imports[domain] = {entry.offset() - kHeadSize, entry.offset() + entry.size()};
+    }
+  }
+
   static std::map<std::string, std::int64_t> imports(const Message& holder, unsigned field) {
     std::map<std::string, std::int64_t> opsets;
     for (const Message& entry : holder.all(field))
@@ -74,6 +85,8 @@ class GraphWalker {
   void add_function(const Message& function) {
     functions_.insert_or_assign({domain_name(function.text(10)), function.text(1), function.text(13)},
                                 function);
+    used_domains_.insert(domain_name(function.text(10)));
+    for (const auto& [domain, version] : imports(function, 9)) used_domains_.insert(domain);
     need_ir(model_, 8, "functions");
     if (function.find(11)) need_ir(model_, 9, "functions with default attributes");
     if (function.find(12) || !function.text(13).empty())
@@ -141,6 +154,7 @@ class GraphWalker {
     if (++visits_ > kMaxNodeVisits || model_.operators.size() > kMaxOperatorUses)
       throw std::length_error("it has too many nodes, or kinds of node");
     OperatorUse use{domain_name(node.text(7)), node.text(4).substr(0, kMaxName)};
+    used_domains_.insert(use.domain);
     for (const auto* opsets : {&values.opsets, &model_.opsets}) {
       if (opsets->contains(use.domain)) use.opset = opsets->at(use.domain);
     }
@@ -180,6 +194,7 @@ class GraphWalker {
   /// Output types by function and input types, so that nested calls do not multiply the work.
   std::map<std::pair<std::uint64_t, Strings>, Strings> calls_;
   std::set<std::string> type_names_;
+  std::set<std::string> used_domains_{kOnnxDomain};
   std::size_t visits_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "formats/binary/bytes.h"
+#include "formats/onnx/ort_format.h"
 #include "formats/text/encoding.h"
 
 namespace ortvet {
@@ -15,7 +16,6 @@ std::optional<Model> by_signature(std::string_view bytes, std::uint64_t size) {
   const auto is = [](Kind kind, const char* problem) { return Model{.kind = kind, .problem = problem}; };
   const std::string start = lower(trim(without_byte_order_mark(bytes)));
   if (bytes.empty()) return is(Kind::damaged, "empty");
-  if (bytes.size() >= 8 && bytes.substr(4, 4) == "ORTM") return is(Kind::ort, "in ORT format");
   if (start.starts_with("version https://git-lfs.")) return is(Kind::lfs_pointer, "a Git LFS pointer");
   if (start.starts_with('<')) return is(Kind::web_page, "a web page");
   if (bytes.size() > 9 && bytes.substr(8, 2) == "{\"" && number_at(bytes, 0, 8) < size)
@@ -48,6 +48,8 @@ Model identify(const FileBytes& file, const InferOutputs& infer) {
   if (model) return *std::move(model);
   if (model.error().code == E2BIG)
     return {.kind = Kind::too_complex, .problem = "more than ortvet reads: " + model.error().message};
+  if (is_ort_format(file))
+    return {.kind = Kind::ort, .problem = "in ORT format", .ort_format_version = ort_format_version(file)};
   if (auto other = by_signature(bytes, file.size())) return *std::move(other);
   if (looks_like_onnx) return {.kind = Kind::damaged, .problem = model.error().message};
   const bool is_text = std::ranges::all_of(

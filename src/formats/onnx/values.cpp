@@ -133,6 +133,19 @@ Strings Message::texts(unsigned field) const {
   return found;
 }
 
+std::vector<std::int64_t> Message::numbers(unsigned field) const {
+  constexpr std::size_t kMost = 64;
+  std::vector<std::int64_t> found;
+  scan(field, true, [&](std::uint64_t value, std::uint64_t /*at*/) {
+    if (found.size() < kMost) found.push_back(static_cast<std::int64_t>(value));
+  });
+  const std::string packed = text(field);
+  for (const char* next = packed.data(); next != packed.data() + packed.size() && found.size() < kMost;)
+    found.push_back(
+        static_cast<std::int64_t>(protozero::decode_varint(&next, packed.data() + packed.size())));
+  return found;
+}
+
 std::string Message::str() const {
   if (place_.size > kMaxTextSize) throw std::length_error("a name is longer than 1 MiB");
   return place_.size == 0 ? "" : file_->copy(place_.offset, static_cast<std::size_t>(place_.size));

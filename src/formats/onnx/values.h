@@ -26,8 +26,11 @@ class Message {
   std::string text(unsigned field) const { return child(field).str(); }
   std::vector<Message> all(unsigned field) const;
   Strings texts(unsigned field) const;
+  /// The first values of a repeated number, packed or not. It is for shapes, which are short.
+  std::vector<std::int64_t> numbers(unsigned field) const;
 
   std::uint64_t offset() const { return place_.offset; }
+  std::uint64_t size() const { return place_.size; }
 
  private:
   Message(const FileBytes& file, FileSection place) : file_(&file), place_(place) {}

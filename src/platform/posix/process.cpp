@@ -11,6 +11,7 @@
 
 #include "platform/child.h"
 #include "platform/files.h"
+#include "platform/posix/child_memory.h"
 #include "platform/posix/supervisor.h"
 
 namespace ortvet {
@@ -76,6 +77,22 @@ Outcome with_ending(Outcome outcome, int status) {
   return outcome;
 }
 
+/// Takes the child's id from the start of the supervisor's messages, once it has arrived.
+std::optional<int> take_child_id(std::string& told) {
+  Ending first{Ending::Kind::ended, 0};
+  if (told.size() >= sizeof(first)) std::memcpy(&first, told.data(), sizeof(first));
+  if (first.kind != Ending::Kind::started) return std::nullopt;
+  told.erase(0, sizeof(first));
+  return first.value;
+}
+
+/// Returns whether the child is over its limit.
+bool measure_memory(int child, const Command& command, Outcome& outcome) {
+  if (!command.memory_limit || child == 0) return false;
+  if (const auto peak = peak_memory_of(child)) outcome.peak_memory = peak;
+  return outcome.peak_memory > command.memory_limit;
+}
+
 Result<Outcome> conclude(Outcome outcome, const std::string& told, const Command& command) {
   // If the supervisor sent no message, the supervisor itself was killed.
   Ending ending{Ending::Kind::ended, SIGKILL};
@@ -131,6 +148,8 @@ Result<Outcome> run_child(const Command& command) {
   std::string told;
   std::string_view input = command.input;
   std::size_t total = 0;
+  int child = 0;
+  bool is_over_limit = false;
   bool cut_short = false;
   while (!cut_short) {
     feed(in.ours, input);
@@ -138,7 +157,13 @@ Result<Outcome> run_child(const Command& command) {
     total += got;
     if (got == 0 && !control.ours) break;
     drain(control.ours, told);
-    cut_short = total > kOutputCap || Clock::now() >= command.deadline || command.stop.stop_requested();
+    if (const auto id = take_child_id(told)) {
+      child = *id;
+      if (command.memory_limit) offer_to_oom_killer(child);
+    }
+    is_over_limit = measure_memory(child, command, outcome);
+    cut_short = is_over_limit || total > kOutputCap || Clock::now() >= command.deadline ||
+                command.stop.stop_requested();
     std::array<pollfd, 4> waiting{{{in.ours.get(), POLLOUT},
                                    {out.ours.get(), POLLIN},
                                    {err.ours.get(), POLLIN},
@@ -150,7 +175,7 @@ Result<Outcome> run_child(const Command& command) {
   while (waitpid(supervisor, nullptr, 0) < 0 && errno == EINTR) {
   }
   if (!cut_short) return conclude(std::move(outcome), told, command);
-  outcome.end = total > kOutputCap ? Outcome::End::flooded : Outcome::End::timed_out;
+  outcome.end = end_of_killed_child(is_over_limit, total);
   return outcome;
 }
 

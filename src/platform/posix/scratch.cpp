@@ -25,6 +25,7 @@ Result<ScratchFolder> ScratchFolder::make_in(const std::string& parent, const st
                     rmdir(own->c_str());
                     delete own;
                   }};
+  folder.held_ = held;
   if (owner && fchown(held->get(), owner->uid, owner->gid) != 0)
     return system_error("cannot give a folder to " + owner->name);
   return folder;
@@ -37,6 +38,30 @@ Result<std::string> ScratchFolder::add_program(const std::string& name, std::str
   if (chmod(program.c_str(), kForAllToRun) != 0 || chmod(path().c_str(), kForAllToRun) != 0)
     return system_error("cannot write " + program);
   return program;
+}
+
+Result<> ScratchFolder::add_file(const std::string& name, std::string_view content) const {
+  const Descriptor file(openat(held_->get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  struct stat folder{};
+  if (!file || fstat(held_->get(), &folder) != 0 || fchown(file.get(), folder.st_uid, folder.st_gid) != 0)
+    return system_error("cannot write in " + path());
+  return write_all(file, content);
+}
+
+Result<std::string> ScratchFolder::read_file(const std::string& name, std::size_t limit) const {
+  const Descriptor file(openat(held_->get(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  struct stat folder{};
+  struct stat own{};
+  if (!file || fstat(held_->get(), &folder) != 0 || fstat(file.get(), &own) != 0)
+    return system_error("cannot read " + name);
+  if (!S_ISREG(own.st_mode) || own.st_uid != folder.st_uid) return fail("{} is not the child's file", name);
+  std::string bytes(std::min<std::uint64_t>(own.st_size, limit), '\0');
+  for (std::size_t done = 0; done < bytes.size();) {
+    const std::size_t got = file.read(&bytes[done], bytes.size() - done).value_or(0);
+    if (got == 0) return fail("cannot read all of {}", name);
+    done += got;
+  }
+  return bytes;
 }
 
 Result<Descriptor> anonymous_file(const std::string& folder) {

@@ -50,6 +50,7 @@ void keep_only(std::array<int, 4> descriptors) {
 
 [[noreturn]] void become_child(const Launch& launch) {
   setpgid(0, 0);
+  tell(Ending::Kind::started, getpid());
   for (int number = 1; number < NSIG; ++number) static_cast<void>(signal(number, SIG_DFL));
   sigset_t none;
   sigemptyset(&none);

@@ -24,11 +24,11 @@ struct Launch {
   std::string_view image;
 };
 
-/// What the supervisor sends on the control socket. Only the first message is used.
+/// What the supervisor sends on the control socket. Only the first message that is not `started` is used.
 struct Ending {
-  enum class Kind : unsigned char { user_failed, cwd_failed, exec_failed, ended };
+  enum class Kind : unsigned char { started, user_failed, cwd_failed, exec_failed, ended };
   Kind kind;
-  /// errno, or the wait status.
+  /// The child's id, errno, or the wait status.
   int value;
 };
 

@@ -155,14 +155,21 @@ Result<Outcome> run_child(const Command& command) {
   Outcome outcome;
   std::size_t total = 0;
   bool ended = false;
+  bool is_over_limit = false;
   bool cut_short = false;
   for (std::size_t got = 0; !ended && !cut_short; total += got) {
     ended = WaitForSingleObject(handle_of(*child), got > 0 ? 0 : kPollMs) == WAIT_OBJECT_0;
     got = out.drain(outcome.out) + err.drain(outcome.err);
-    cut_short = total + got > kOutputCap || Clock::now() >= command.deadline || command.stop.stop_requested();
+    if (command.memory_limit && QueryInformationJobObject(handle_of(job), JobObjectExtendedLimitInformation,
+                                                          &limits, sizeof(limits), nullptr) != 0) {
+      outcome.peak_memory = static_cast<std::int64_t>(limits.PeakJobMemoryUsed);
+      is_over_limit = outcome.peak_memory > command.memory_limit;
+    }
+    cut_short = is_over_limit || total + got > kOutputCap || Clock::now() >= command.deadline ||
+                command.stop.stop_requested();
   }
   if (ended) outcome = with_status(std::move(outcome), *child);
-  if (!ended) outcome.end = total > kOutputCap ? Outcome::End::flooded : Outcome::End::timed_out;
+  if (!ended) outcome.end = end_of_killed_child(is_over_limit, total);
   TerminateJobObject(handle_of(job), 1);
   WaitForSingleObject(handle_of(*child), kEndingMs);
   for (std::string* text : {&outcome.out, &outcome.err}) {

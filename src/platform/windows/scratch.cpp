@@ -48,6 +48,15 @@ Result<std::string> ScratchFolder::add_program(const std::string& name, std::str
   return program;
 }
 
+Result<> ScratchFolder::add_file(const std::string& name, std::string_view content) const {
+  return write_private_file(path_in(path(), name), content);
+}
+
+// On Windows a child always runs as ortvet's own user.
+Result<std::string> ScratchFolder::read_file(const std::string& name, std::size_t limit) const {
+  return read_head(path_in(path(), name), limit);
+}
+
 Result<Descriptor> anonymous_file(const std::string& folder) {
   Descriptor file = owned(CreateFileW(long_path(scratch_name(folder)).c_str(), GENERIC_READ | GENERIC_WRITE,
                                       0, private_access(), CREATE_NEW, FILE_FLAG_DELETE_ON_CLOSE, nullptr));

@@ -153,8 +153,9 @@ TEST(Accelerators, AJetsonIsNeverGivenNvidiasServerWheels) {
 TEST(Accelerators, AMissingCpuKernelIsUnknownWhereAGpuWorks) {
   Machine machine = with_gpu("");
   machine.runtime().proofs.back() = {kCuda};
-  machine.goal.model = {
-      .ir_version = 8, .opsets = {{kOnnxDomain, 17}}, .operators = {{kOnnxDomain, "Sin", 17, {"bfloat16"}}}};
+  machine.goal.models = {{.ir_version = 8,
+                          .opsets = {{kOnnxDomain, 17}},
+                          .operators = {{kOnnxDomain, "Sin", 17, {"bfloat16"}}}}};
   EXPECT_EQ(machine.report().status, Status::unknown);
   machine.goal.providers = {"CPUExecutionProvider"};
   EXPECT_THAT(machine.ids(), ElementsAre("model.op-unsupported"));
@@ -223,7 +224,7 @@ TEST(NativeCauses, AMinimalBuildIsNotBroken) {
       {"CPUExecutionProvider", "session",
        Failure{.kind = "error", .message = "ONNX format model is not supported in this build."}}};
   EXPECT_EQ(machine.report().status, Status::unknown);
-  machine.goal.model.emplace();
+  machine.goal.models.emplace_back();
   EXPECT_THAT(machine.ids(), Contains("model.format-unsupported"));
 }
 

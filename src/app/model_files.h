@@ -1,0 +1,18 @@
+// The files behind the models that a user names.
+#pragma once
+
+#include "app/model.h"
+
+namespace ortvet {
+
+/// A directory stands for the .onnx and .ort files in it and below it.
+Result<std::vector<Model>> load_models(const Strings& paths, const Knowledge& knowledge,
+                                       const Variables& variables);
+
+/// The model's file, and then its files of weights.
+Strings files_of(const Model& model);
+
+/// Equal for equal content, on any machine. Files that have not changed are not read again.
+std::string model_hash(const Model& model);
+
+}  // namespace ortvet
