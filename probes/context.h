@@ -24,6 +24,8 @@ struct Target {
   bool with_kernels = true;
   /// Import the runtime and onnx. Judging a build does not need the imports.
   bool with_runtime = true;
+  /// Running a model does not need onnx.
+  bool with_onnx = true;
   /// The devices to prove besides each provider's default device. `all_gpus` adds every GPU that CUDA lists.
   std::vector<ProviderDevice> devices;
   bool all_gpus = false;

@@ -76,6 +76,7 @@ void EnvironmentTracker::update(Tracked& tracked, ScanDepth depth,
   Target target = tracked.target;
   target.with_kernels = scope_.with_kernels;
   target.with_runtime = scope_.with_runtime;
+  target.with_onnx = scope_.with_onnx;
   target.devices = scope_.devices;
   target.all_gpus = scope_.all_gpus;
   if (unchanged) target.reusable_proofs = passed_proofs(before->environment);

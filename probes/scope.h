@@ -11,6 +11,7 @@ struct Scope {
   Strings search;
   bool with_kernels = true;
   bool with_runtime = true;
+  bool with_onnx = true;
   /// As in Target.
   std::vector<ProviderDevice> devices;
   bool all_gpus = false;

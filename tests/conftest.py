@@ -4,6 +4,7 @@ import functools
 import pytest
 
 from support.daemon import Daemon
+from support.environments import virtual_environment
 from support.hub import Hub
 from support.program import Ortvet
 
@@ -11,6 +12,14 @@ from support.program import Ortvet
 @pytest.fixture
 def ortvet(tmp_path):
     return Ortvet(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def openvino_python(tmp_path_factory):
+    """A real runtime with a second provider that works on any x86-64 CPU. Tests must not change it."""
+    return virtual_environment(
+        tmp_path_factory.mktemp("openvino"), "3.11", "onnxruntime-openvino==1.24.1", manager="uv"
+    )
 
 
 @pytest.fixture

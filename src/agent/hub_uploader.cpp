@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "core/json_codec.h"
+#include "core/units.h"
 #include "net/token.h"
 
 namespace ortvet {
@@ -35,6 +36,13 @@ UploadResult hub_is_away(const Result<HubReply>& reply) {
           fmt::format("the server answered {}{}", reply->status,
                       detail.empty() ? ", which is not a hub's reply" : ": " + detail),
           reply->retry_after};
+}
+
+/// A hub refuses a heartbeat of more than 64 KiB, and the times of a hundred trials would make it larger.
+std::string heartbeat_readings(Readings readings) {
+  constexpr std::size_t kRoom = 48 * kKiB;
+  if (dump_json(encode(readings)).size() > kRoom) readings.trials.clear();
+  return dump_json(encode(readings));
 }
 
 UploadResult was_revoked() {
@@ -131,7 +139,7 @@ Result<std::optional<UploadResult>> HubUploader::send(const Queued& message, con
   envelope.confirms = message.confirms;
   std::string body = dump_json(encode(envelope));
   // A queued snapshot is sent unchanged, whichever version of ortvet stored it.
-  body.insert(body.size() - 1, is_heartbeat ? R"(,"readings":)" + dump_json(encode(current.readings))
+  body.insert(body.size() - 1, is_heartbeat ? R"(,"readings":)" + heartbeat_readings(current.readings)
                                             : R"(,"snapshot":)" + message.snapshot);
   const auto reply = client_.post(
       fmt::format("/api/v1/devices/{}/{}", membership_.device, is_heartbeat ? "heartbeats" : "snapshots"),

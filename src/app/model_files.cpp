@@ -24,7 +24,7 @@ void find_models(const std::string& root, Strings& paths, std::size_t& listed) {
     for (const std::string& directory : std::exchange(directories, {})) {
       for (const std::string& name : listed > kMaxFilesListed ? Strings() : list_folder(directory)) {
         ++listed;
-        const std::string path = path_in(directory, name);
+        const std::string path = directory == "." ? name : path_in(directory, name);
         if (name.starts_with('.')) continue;
         if (is_folder(path)) {
           if (!holds_packages(path)) directories.push_back(path);

@@ -106,6 +106,7 @@ Result<Scan> CheckRequest::scan(bool with_kernels) const {
   auto scope = scope_for(where, fallback, invocation_->settings, host);
   ORTVET_TRY(scope);
   scope->with_kernels = with_kernels;
+  scope->with_onnx = !goal_.needs_trials;
   scope->devices = devices_to_try(words_, *invocation_->knowledge);
   scope->with_runtime = !goal_.build && !where.names_target_platform();
   if (goal_.build) {

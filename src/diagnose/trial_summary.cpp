@@ -38,7 +38,7 @@ Trial trial_row(const CheckContext& context, const TrialView& trial, const Trial
     const FailedNode node = failed_node(context.knowledge, *failure);
     row.node = node.name;
     row.op = node.op;
-    row.reason = failure_lines(*failure).front();
+    row.reason = failure_lines(context.knowledge, *failure).front();
   } else {
     row.has_nan = result.has_nan;
     row.has_inf = result.has_inf;

@@ -179,7 +179,7 @@ TrialRows trial_rows(const Report& report, const TriedModel& model, bool verbose
   add_for_each("skipped", [](const Trial& one) {
     return one.state == TrialState::skipped ? one.reason.value_or("") : "";
   });
-  add_for_each("on the CPU", [&](const Trial& one) { return fallback_text(one, verbose); });
+  add_for_each("left to CPU", [&](const Trial& one) { return fallback_text(one, verbose); });
   add_for_each("most time", [&](const Trial& one) { return one.threads ? "" : slowest_text(one, verbose); });
   add("inputs", input_lines(model, verbose));
   Strings sizes;

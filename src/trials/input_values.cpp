@@ -8,7 +8,7 @@ namespace {
 
 constexpr double kSampleRate = 16'000;
 /// Vocabularies keep their special tokens at the start or at the end, so ids stay away from both.
-constexpr std::int64_t kHighestId = 1000;
+constexpr std::int64_t kHighestId = 2000;
 constexpr double kHighestIdWithoutTable = 31;
 constexpr double kGeneratedTokens = 16;
 
@@ -22,7 +22,8 @@ ValueRule constant_rule(double value) { return {InputValues::constant, value, va
 
 ValueRule ids_rule(const ModelInput& input) {
   if (!input.table_rows) return {InputValues::ids, 1, kHighestIdWithoutTable};
-  const std::int64_t highest = std::min((*input.table_rows - 1) * 3 / 4, 2 * kHighestId);
+  const std::int64_t type_limit = input.type->size == 1 ? 127 : kHighestId;
+  const std::int64_t highest = std::min((*input.table_rows - 1) * 3 / 4, type_limit);
   return {InputValues::ids, std::floor(static_cast<double>(highest) / 2), static_cast<double>(highest)};
 }
 
@@ -83,8 +84,8 @@ void fill_tensor(Tensor& tensor, std::size_t count, const ValueRule& rule, std::
     } else {
       // The standard's distributions differ between libraries, and its generators do not.
       const double fraction = std::ldexp(static_cast<double>(generator()), -32);
-      tensor.append(rule.lowest +
-                    (tensor.type->is_floating() ? fraction * range : std::floor(fraction * (range + 1))));
+      const bool is_whole = rule.values == InputValues::ids || !tensor.type->is_floating();
+      tensor.append(rule.lowest + (is_whole ? std::floor(fraction * (range + 1)) : fraction * range));
     }
   }
 }

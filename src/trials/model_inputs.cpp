@@ -200,8 +200,8 @@ InputRole role_of_input(const ModelInput& input, bool is_initial_state) {
   if (is_attention && type.is_floating() && !is_short(input)) return InputRole::cache;
   if (is_initial_state || is_state_by_name(input)) return InputRole::state;
   if (type.kind == ElementType::Kind::boolean) return is_short(input) ? InputRole::index : InputRole::mask;
-  // Pixels and sound also come as 8-bit and 16-bit integers.
-  const bool is_signal = type.is_floating() || (type.size <= 2 && !input.table_rows);
+  // Pixels and sound also come as 8-bit and 16-bit integers, and Keras passes ids as floats.
+  const bool is_signal = (type.is_floating() || type.size <= 2) && !input.table_rows;
   return is_signal ? role_of_signal(input) : role_of_integers(input);
 }
 

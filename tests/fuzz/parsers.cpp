@@ -26,6 +26,7 @@
 #include "hub/messages.h"
 #include "project_files.h"
 #include "render/render.h"
+#include "trial_files.h"
 
 namespace ortvet {
 namespace {
@@ -248,7 +249,9 @@ const std::vector<FuzzedParser>& fuzzed_parsers() {
                                                   {"build", check_build_flags, build_seeds},
                                                   {"logs", check_log, log_seeds},
                                                   {"manifests", check_manifest, manifest_seeds},
-                                                  {"locks", check_lock_file, lock_seeds}};
+                                                  {"locks", check_lock_file, lock_seeds},
+                                                  {"outlines", check_outline, outline_seeds},
+                                                  {"tensors", check_tensor_file, tensor_seeds}};
   return kParsers;
 }
 

@@ -3,6 +3,7 @@
 import struct
 
 from support.models import INT4, UINT32, attribute, external_weights, field, function, graph, model, node
+from support.program import FIXTURES
 
 
 def with_cast(to: int) -> bytes:
@@ -21,6 +22,9 @@ MODELS: dict[str, bytes] = {
     "opset-21.onnx": model(opset=21),
     "opset-27.onnx": model(opset=27),
     "ml-opset-9.onnx": model(extra=field(8, field(1, "ai.onnx.ml") + field(2, 9))),
+    "ml-opset-9-used.onnx": model(
+        graph(node("Binarizer", domain="ai.onnx.ml")), extra=field(8, field(1, "ai.onnx.ml") + field(2, 9))
+    ),
     "sin-uint32.onnx": model(graph(node("Sin"), data_type=UINT32)),
     "add-uint32.onnx": model(graph(node("Add", "xx"), data_type=UINT32)),
     "gelu-17.onnx": model(graph(node("Gelu"))),
@@ -47,6 +51,7 @@ MODELS: dict[str, bytes] = {
     "empty.onnx": b"",
     "notes.onnx": b"Some notes, in plain text.\n" * 9,
     "model.ort": b"\x14\0\0\0ORTM" + bytes(40),
+    "lookup.ort": (FIXTURES / "lookup.ort").read_bytes(),
     "2-gib.onnx": model(),
 }
 # These files are extended with a hole, which takes no space.

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.debian_root import LIBRARIES, debian_root, entering, move_in
-from support.environments import conda_environment, virtual_environment
+from support.environments import virtual_environment
 from support.program import ROOT, ids, states
 from support.simulated_gpu import CONV_MATMUL_RELU as MODEL
 
@@ -45,20 +45,6 @@ def has_gpu():
     """PCI class 3 is for display controllers."""
     classes = Path("/sys/bus/pci/devices").glob("*/class")
     return any(path.read_text().startswith("0x03") for path in classes) or Path("/dev/dxg").exists()
-
-
-@pytest.fixture(scope="module")
-def lavapipe(tmp_path_factory):
-    """Returns the variables that make lavapipe the only Vulkan driver. Debian 12's Mesa is too old."""
-    prefix = tmp_path_factory.mktemp("mesa") / "env"
-    conda_environment(prefix, "mesa-lavapipe", "libvulkan-loader")
-    (driver,) = prefix.glob("share/vulkan/icd.d/lvp_icd.*.json")
-    return {"LD_LIBRARY_PATH": prefix / "lib", "VK_ICD_FILENAMES": driver}
-
-
-@pytest.fixture(scope="module")
-def built_in(tmp_path_factory):
-    return virtual_environment(tmp_path_factory.mktemp("env"), "3.11", "onnxruntime-webgpu==1.27.0")
 
 
 @pytest.fixture(scope="module")

@@ -108,8 +108,8 @@ Environment run_interpreter(const ScanContext& scan, Target target,
   if (!environment.failure) {
     auto reading = std::async(read_ahead, std::cref(scan), std::cref(target));
     const RuntimeChild child(host, RuntimeChild::Kind::python, target.path, context);
-    const ChildResults results = target.with_runtime ? run_main_steps(child, target.with_kernels)
-                                                     : child.run({"interpreter", "locate"});
+    const ChildResults results =
+        target.with_runtime ? run_main_steps(child, target) : child.run({"interpreter", "locate"});
     ahead = reading.get();
     if (results.passed("interpreter")) facts = results.python;
     environment.failure = results.failure(results.passed("interpreter") ? "locate" : "interpreter");
@@ -122,7 +122,7 @@ Environment run_interpreter(const ScanContext& scan, Target target,
       if (auto other = environment.runtime ? runtime_after_torch(child, *environment.runtime, scope, target)
                                            : std::nullopt)
         environment.runtime = std::move(other);
-      environment.onnx = onnx_facts(*host.files, child, results);
+      if (target.with_onnx) environment.onnx = onnx_facts(*host.files, child, results);
     }
     if (auto& runtime = environment.runtime; runtime && !runtime->import.failure)
       runtime->telemetry = ahead.telemetry.contains(runtime->binary)

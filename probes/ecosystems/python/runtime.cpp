@@ -23,10 +23,11 @@ Strings bindings_in(const FileSystem& files, const std::string& package) {
       package, kWindows ? "capi/onnxruntime_pybind11_state*.pyd" : "capi/onnxruntime_pybind11_state*.so");
 }
 
-ChildResults run_main_steps(const RuntimeChild& child, bool with_kernels) {
+ChildResults run_main_steps(const RuntimeChild& child, const Target& target) {
   // The "limits" step comes before the model runs, because an incompatible NumPy crashes during the run.
-  Strings steps{"interpreter", "locate", "import", "limits", "session", "output", "onnx"};
-  if (with_kernels) steps.insert(steps.end() - 1, "kernels");
+  Strings steps{"interpreter", "locate", "import", "limits", "session", "output"};
+  if (target.with_kernels) steps.emplace_back("kernels");
+  if (target.with_onnx) steps.emplace_back("onnx");
   return child.run(steps);
 }
 
@@ -61,7 +62,7 @@ std::optional<Runtime> runtime_after_torch(const RuntimeChild& child, const Runt
   if (!plain.import.failure || !plain.linkage || !torch_may_supply(scope, *plain.linkage))
     return std::nullopt;
   const RuntimeChild after_torch = child.importing_first("torch");
-  const ChildResults results = run_main_steps(after_torch, target.with_kernels);
+  const ChildResults results = run_main_steps(after_torch, target);
   if (!results.passed("import")) return std::nullopt;
   scope.process.loaded = results.proof.loaded;
   scope.runtime_version = results.runtime.version;

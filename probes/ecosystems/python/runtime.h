@@ -12,7 +12,7 @@ namespace ortvet {
 /// The extension modules in an `onnxruntime` directory.
 Strings bindings_in(const FileSystem& files, const std::string& package);
 
-ChildResults run_main_steps(const RuntimeChild& child, bool with_kernels);
+ChildResults run_main_steps(const RuntimeChild& child, const Target& target);
 
 /// Empty if the onnxruntime module cannot be found. The caller adds `telemetry`.
 std::optional<Runtime> runtime_facts(const RuntimeChild& child, const ChildResults& results,

@@ -72,12 +72,22 @@ FailedNode failed_node(const Knowledge& knowledge, const Failure& failure) {
   const auto known = [&](const char* name) {
     return values[name].empty() ? std::nullopt : std::optional(values[name]);
   };
-  return {known("node"), known("operator")};
+  // A compiled subgraph is no node of the user's model.
+  return contains(values["node"], "ExecutionProvider_") ? FailedNode{}
+                                                        : FailedNode{known("node"), known("operator")};
 }
 
-Strings failure_lines(const Failure& failure) {
+Strings failure_lines(const Knowledge& knowledge, const Failure& failure) {
   constexpr std::size_t kMostLines = 4;
   Strings lines;
+  // Python drops a provider that fails to start, and only the log says why.
+  const auto tags = find_failure_tags(knowledge, failure.output);
+  if (failure.type == "RuntimeError" && tags->contains(FailureTag::logged_error)) {
+    static const Pattern kLogPrefix(R"(^[^\]]*\] )");
+    std::string logged = tags->at(FailureTag::logged_error).line;
+    kLogPrefix.replace_all(logged, "");
+    lines.push_back(short_error_line(logged));
+  }
   for (const std::string& line : split(failure.message, "\n")) {
     // The first words only name the error's code, and a line that ends in a source location says nothing.
     static const Pattern kErrorCode(R"(^\[ONNXRuntimeError\] : \d+ : \w+ : )");

@@ -40,6 +40,6 @@ bool took_no_node(const TrialResult& result);
 
 FailedNode failed_node(const Knowledge& knowledge, const Failure& failure);
 /// The lines that say why a step failed, the most telling first. There is at least one.
-Strings failure_lines(const Failure& failure);
+Strings failure_lines(const Knowledge& knowledge, const Failure& failure);
 
 }  // namespace ortvet

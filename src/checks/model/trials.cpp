@@ -106,9 +106,8 @@ class TrialJudge {
   void offer_best_provider(const TrialResult& instead_of, Issue& issue) const {
     const TrialResult* best = trial_.best();
     if (best == nullptr || best == &instead_of || best->has_nan) return;
-    issue.remedies.push_back(
-        {.text = fmt::format("Use {} for this model, in place of {}. It ran in this trial.", best->provider,
-                             provider_label(instead_of))});
+    issue.remedies.push_back({.text = fmt::format("For {}, use {} in place of {}. It ran in this trial.",
+                                                  model_.name, best->provider, provider_label(instead_of))});
   }
 
   /// A failure that the CPU shares has the same cause, so the CPU's finding stands for it.
@@ -116,9 +115,17 @@ class TrialJudge {
     return result.failure && on_cpu().failure && result.failed_stage == on_cpu().failed_stage;
   }
 
+  /// The CPU failed, but ortvet's limits or its invented inputs may be the cause.
+  bool is_cpu_undecided() const {
+    const auto& failure = on_cpu().failure;
+    return failure && (failure->inconclusive() ||
+                       (on_cpu().failed_stage == TrialStage::run && trial_.facts().has_invented_inputs()));
+  }
+
   bool blocks_goal(const TrialResult& result) const {
     const bool is_cpu = &result == &on_cpu();
-    return trial_.is_required(result) || trial_.best() == nullptr ||
+    const bool runs_nowhere = trial_.best() == nullptr && !is_cpu_undecided();
+    return trial_.is_required(result) || runs_nowhere ||
            (is_cpu && std::ranges::any_of(results_, [&](const TrialResult& other) {
               return trial_.is_required(other) && fails_like_cpu(other);
             }));
@@ -126,11 +133,10 @@ class TrialJudge {
 
   void judge_failure(const TrialResult& result, const Failure& failure) {
     if (&result != &on_cpu() && fails_like_cpu(result)) return;
-    const bool is_at_load = result.failed_stage == TrialStage::load;
     if (failure.inconclusive()) {
       add_stopped(result, failure);
-    } else if (&result == &on_cpu() && !is_at_load && trial_.facts().has_invented_inputs()) {
-      Strings evidence = failure_lines(failure);
+    } else if (&result == &on_cpu() && is_cpu_undecided()) {
+      Strings evidence = failure_lines(context_.knowledge, failure);
       evidence.push_back(inputs_line());
       add_unknown(fmt::format("{} loads, but the inputs that ortvet invented fail on the CPU", model_.name),
                   evidence,
@@ -178,7 +184,7 @@ class TrialJudge {
                                            : Severity::warning,
                        fmt::format("{} {} on {}{}", model_.name, verb, provider_label(result),
                                    node.op ? ", at the operator " + *node.op : ""));
-    Strings& evidence = issue.finding.evidence = failure_lines(failure);
+    Strings& evidence = issue.finding.evidence = failure_lines(context_.knowledge, failure);
     if (node.name) evidence.insert(evidence.begin(), "the node is " + short_error_line(*node.name));
     if (!is_at_load) evidence.push_back(inputs_line());
     offer_best_provider(result, issue);
@@ -249,6 +255,8 @@ class TrialJudge {
                    "the difference with --tolerance. If not, use the float model."});
       return;
     }
+    if (model_.data_types.contains("int8") || model_.data_types.contains("uint8"))
+      evidence.emplace_back("8-bit sums can saturate on some CPUs, so either provider may be the wrong one");
     offer_best_provider(result, issue);
     if (trial_.facts().has_invented_inputs()) issue.remedies.push_back(give_real_inputs());
     issue.remedies.push_back(
