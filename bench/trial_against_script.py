@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-ROUNDS = 7
+ROUNDS = 11
 ENV = {**os.environ, "ORT_DISABLE_TELEMETRY": "1"}
 NAMES = ("input_ids", "attention_mask", "token_type_ids")
 # ortvet runs the model twice before it starts to time.
@@ -67,7 +67,7 @@ def show(label: str, pairs: list[tuple[float, float]]) -> None:
 
 def against_polygraphy(trial: list[str], python: str, model: str, runs: int) -> None:
     polygraphy = [python, str(Path(python).with_name("polygraphy")), "run", model, "--onnxrt"]
-    polygraphy += ["--providers", "cpu", "--warm-up", str(WARM_UP), "--iterations", str(runs)]
+    polygraphy += ["--providers", "cpu", "--iterations", str(WARM_UP + runs)]
     polygraphy += ["--input-shapes", *(f"{name}:[1,16]" for name in NAMES)]
     ours = [*trial, "--require", "cpu", "--runs", str(runs)]
     print(f"  against polygraphy run, {runs} runs on the CPU:")

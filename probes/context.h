@@ -29,6 +29,8 @@ struct Target {
   /// The devices to prove besides each provider's default device. `all_gpus` adds every GPU that CUDA lists.
   std::vector<ProviderDevice> devices;
   bool all_gpus = false;
+  /// The only providers to prove besides the CPU's. Empty means all of them.
+  Strings only_providers;
   /// Proofs that passed and are still valid, so their devices need not be occupied again.
   std::vector<Proof> reusable_proofs;
   std::optional<ChoiceReason> chosen_because;

@@ -78,6 +78,7 @@ void EnvironmentTracker::update(Tracked& tracked, ScanDepth depth,
   target.with_runtime = scope_.with_runtime;
   target.with_onnx = scope_.with_onnx;
   target.devices = scope_.devices;
+  target.only_providers = scope_.only_providers;
   target.all_gpus = scope_.all_gpus;
   if (unchanged) target.reusable_proofs = passed_proofs(before->environment);
 

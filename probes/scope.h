@@ -15,6 +15,7 @@ struct Scope {
   /// As in Target.
   std::vector<ProviderDevice> devices;
   bool all_gpus = false;
+  Strings only_providers;
   /// The locations that a build command names: SDK directories by kind, and programs by the tool that they
   /// stand for.
   std::map<std::string, std::string> sdks;

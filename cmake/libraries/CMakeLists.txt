@@ -40,13 +40,29 @@ target_include_directories(gmock PRIVATE "${googletest}" "${googletest}/include"
                                          "${googlemock}/include")
 target_compile_options(gmock PRIVATE -O0)
 
-# macOS has its own libcurl. A build of curl would need Apple's frameworks, which zig lacks.
+# macOS has its own libarchive and libcurl. A build of curl would need Apple's frameworks, which zig lacks.
 if(APPLE)
   return()
 endif()
 
-# HTTP and HTTPS, through proxies too. ortvet finds the machine's CA certificates itself.
 set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+
+# Without zlib's functions for .gz files, which need a configured header.
+file(GLOB zlib_sources "${sources}/zlib/*.c")
+list(FILTER zlib_sources EXCLUDE REGEX "/gz[a-z]*[.]c$")
+add_library(z STATIC ${zlib_sources})
+
+# With zlib, and no other library.
+foreach(option ACL BZip2 CAT CNG CPIO EXPAT ICONV INSTALL LIBB2 LIBGCC LIBXML2 LZ4 LZMA OPENSSL PCREPOSIX TAR TEST
+               WERROR XATTR ZSTD)
+  set(ENABLE_${option} OFF CACHE BOOL "")
+endforeach()
+set(ZLIB_INCLUDE_DIR "${sources}/zlib" CACHE PATH "")
+set(ZLIB_LIBRARY z CACHE STRING "")
+add_subdirectory("${sources}/libarchive" libarchive EXCLUDE_FROM_ALL)
+set_target_properties(archive_static PROPERTIES EXCLUDE_FROM_ALL OFF OUTPUT_NAME archive)
+
+# HTTP and HTTPS, through proxies too. ortvet finds the machine's CA certificates itself.
 foreach(option BUILD_CURL_EXE BUILD_SHARED_LIBS BUILD_TESTING CURL_ENABLE_EXPORT_TARGET CURL_USE_LIBPSL
                CURL_USE_LIBSSH2 ENABLE_MANUAL ENABLE_UNIX_SOCKETS PICKY_COMPILER USE_LIBIDN2)
   set(${option} OFF CACHE BOOL "")

@@ -170,7 +170,10 @@ std::optional<bool> has_telemetry(const FileSystem& files, const std::string& bi
 
 void prove_providers(const RuntimeChild& child, const LinkageScope& scope, const Target& target,
                      Runtime& runtime) {
-  const std::vector<Attempt> attempts = default_attempts(scope, runtime, child.is_python());
+  std::vector<Attempt> attempts = default_attempts(scope, runtime, child.is_python());
+  std::erase_if(attempts, [&](const Attempt& one) {
+    return !target.only_providers.empty() && !is_in(one.provider.name, target.only_providers);
+  });
   if (std::ranges::any_of(attempts, [](const Attempt& one) { return one.provider.vendor == "nvidia"; }))
     runtime.cuda_devices = list_cuda_devices(scope, child.context());
   // One at a time, because providers may share a device and its memory.

@@ -57,6 +57,16 @@ std::vector<ProviderDevice> devices_to_try(const GoalOptions& words, const Knowl
   return devices;
 }
 
+Strings only_required_providers(const GoalOptions& words, const Knowledge& knowledge) {
+  Strings names;
+  for (const std::string& word : split(join(words.require, ","), ", ")) {
+    const Provider* provider = knowledge.provider(text_after(word, "", ":"));
+    if (provider == nullptr) return {};
+    names.push_back(provider->name);
+  }
+  return words.target_gpu || words.target_driver ? Strings() : names;
+}
+
 Result<> add_target_gpu(const GoalOptions& words, const Knowledge& knowledge, Goal& goal) {
   if (!words.target_gpu) return words.target_driver ? fail("--target-driver needs --target-gpu") : Result<>();
   if (goal.build) return fail("--target-gpu chooses packages, so it does not go with --build");

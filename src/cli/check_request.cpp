@@ -106,7 +106,11 @@ Result<Scan> CheckRequest::scan(bool with_kernels) const {
   auto scope = scope_for(where, fallback, invocation_->settings, host);
   ORTVET_TRY(scope);
   scope->with_kernels = with_kernels;
-  scope->with_onnx = !goal_.needs_trials;
+  if (goal_.needs_trials) {
+    // `try` skips the probes that cannot change its answer.
+    scope->with_onnx = false;
+    scope->only_providers = only_required_providers(words_, *invocation_->knowledge);
+  }
   scope->devices = devices_to_try(words_, *invocation_->knowledge);
   scope->with_runtime = !goal_.build && !where.names_target_platform();
   if (goal_.build) {

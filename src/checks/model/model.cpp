@@ -46,8 +46,8 @@ Coverage coverage_of(const CheckContext& context, const Runtime& runtime, const 
   return {find_gaps(model, context.knowledge, {runtime.version, *kernels, own || ordinary}), true};
 }
 
-/// A copy of the model that the runtime reads. `used` is the model without its unused opset imports.
-Remedy readable_copy(const Model& model, const Model& used, const OnnxVersions& reads) {
+/// A copy of the model that the runtime reads.
+Remedy readable_copy(const Model& model, const OnnxVersions& reads) {
   CopyModel copy{model.name};
   Strings changes;
   if (model.ir_version > reads.ir) {
@@ -57,8 +57,7 @@ Remedy readable_copy(const Model& model, const Model& used, const OnnxVersions& 
   if (!opsets_fit(model, reads)) {
     for (const auto& [domain, place] : model.unused_imports) copy.dropped_imports.push_back(place);
     std::ranges::sort(copy.dropped_imports);
-    changes.push_back(fmt::format("lacks the {}",
-                                  counted(model.opsets.size() - used.opsets.size(), "unused opset import")));
+    changes.emplace_back("has no unused opset imports");
   }
   return {
       .text = fmt::format("Make a copy that {}, and load the copy.{}", prose_list(changes),
@@ -100,7 +99,7 @@ std::optional<Issue> too_new(const CheckContext& context, const Runtime& runtime
         coverage.known ? coverage.gaps.unsupported.front() : "this runtime's kernels are not known"));
   } else {
     if (!ir_fits) evidence.push_back(fmt::format("the model uses nothing that came after IR {}", reads.ir));
-    issue.remedies.push_back(readable_copy(model, used, reads));
+    issue.remedies.push_back(readable_copy(model, reads));
   }
   const bool names_ml = reads.ml > 0 && model.opset_of(kOnnxMlDomain) > reads.ml;
   issue.remedies.push_back(
