@@ -53,10 +53,11 @@ list(FILTER zlib_sources EXCLUDE REGEX "/gz[a-z]*[.]c$")
 add_library(z STATIC ${zlib_sources})
 
 # With zlib, and no other library.
-foreach(option ACL BZip2 CAT CNG CPIO EXPAT ICONV INSTALL LIBB2 LIBGCC LIBXML2 LZ4 LZMA OPENSSL PCREPOSIX TAR TEST
-               WERROR XATTR ZSTD)
+foreach(option ACL BZip2 CAT CNG CPIO EXPAT ICONV INSTALL LIBB2 LIBXML2 LZ4 LZMA OPENSSL TAR TEST WERROR
+               XATTR ZSTD)
   set(ENABLE_${option} OFF CACHE BOOL "")
 endforeach()
+set(POSIX_REGEX_LIB NONE CACHE STRING "")
 set(ZLIB_INCLUDE_DIR "${sources}/zlib" CACHE PATH "")
 set(ZLIB_LIBRARY z CACHE STRING "")
 add_subdirectory("${sources}/libarchive" libarchive EXCLUDE_FROM_ALL)

@@ -68,11 +68,12 @@ struct TrialAnswers {
   std::optional<std::int64_t> first_run_ns;
   std::vector<WrittenOutput> outputs;
   std::vector<std::int64_t> run_ns;
-  ORTVET_FIELDS(load_ns, assigned_nodes, first_run_ns, outputs, run_ns)
+  /// ortvet's own measurement, unless the child gives a later one.
+  std::optional<std::int64_t> peak_memory;
+  ORTVET_FIELDS(load_ns, assigned_nodes, first_run_ns, outputs, run_ns, peak_memory)
 
   /// What the runtime logged while it loaded the model.
   std::string load_log;
-  std::optional<std::int64_t> peak_memory;
 };
 
 struct ChildResults {

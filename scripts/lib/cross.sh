@@ -84,16 +84,18 @@ private_apt() {
 
 # unpack_source PACKAGE: the newest version that the archive serves, with Debian's security patches applied.
 unpack_source() {
-  local version draft=$CROSS/sources/draft
-  for version in $(private_apt apt-cache showsrc --only-source "$1" | sed -n 's/^Version: //p' | sort -uVr); do
+  local version versions draft=$CROSS/sources/draft
+  versions=$(private_apt apt-cache showsrc --only-source "$1" | sed -n 's/^Version: /=/p' | sort -uVr)
+  # If two archives list a version, apt asks only one of them. So the main archive is tried last, by its name.
+  for version in $versions "/$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)"; do
     rm -rf "$draft" && mkdir -p "$draft"
-    if (cd "$draft" && private_apt apt-get source -qq "$1=$version" &>/dev/null); then
+    if (cd "$draft" && private_apt apt-get source -qq "$1$version" &>/dev/null); then
       (cd "$draft"/*/ && logged ../log generate_sources "$1")
       mv "$draft"/*/ "$CROSS/sources/$1"
       rm -rf "$draft"
       return
     fi
-    say "warning: the archive lists $1 $version and does not serve it; trying an older one"
+    say "warning: the archive lists $1$version and does not serve it; trying an older one"
   done
   die "apt cannot fetch the source package $1"
 }

@@ -8,13 +8,16 @@ namespace ortvet {
 namespace {
 
 constexpr std::size_t kSlowestKept = 5;
-constexpr std::size_t kMaxFallbacks = 50;
+constexpr std::size_t kMaxFallbacks = 200;
 constexpr std::int64_t kLargestShapeBytes = 64;
 
 bool controls_flow(const ProfiledNode& node) { return is_in(node.op, {"If", "Loop", "Scan"}); }
 
-/// The runtime names such a node after its provider.
-bool is_compiled_subgraph(const ProfiledNode& node) { return node.name.starts_with(node.provider + "_"); }
+/// The runtime names such a node after its provider. It also does so for an operator that XNNPACK fused with
+/// its activation, but only a subgraph has a numbered name in place of an operator.
+bool is_compiled_subgraph(const ProfiledNode& node) {
+  return node.name.starts_with(node.provider + "_") && contains(node.op, "_");
+}
 
 bool computes_shapes(const ProfiledNode& node) {
   static const Strings kOnSizes{"Cast",    "Add",       "Sub",     "Mul",       "Div",    "Sqrt",

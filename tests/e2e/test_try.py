@@ -79,7 +79,8 @@ def test_each_provider_runs_and_is_measured(ortvet, where):
         3,
     )
     assert 0 < lookup["latency_ms"]["p50"] <= lookup["latency_ms"]["p95"]
-    assert min(lookup["load_ms"], lookup["first_run_ms"], lookup["peak_memory_bytes"]) > 0
+    assert min(lookup["load_ms"], lookup["first_run_ms"]) > 0
+    assert min(one["peak_memory_bytes"] for one in all_trials.values()) > 10 * 2**20
     det = all_trials["det", "OpenVINO"]
     assert (det["nodes"]["on_provider"], det["nodes"]["total"], det["fallback_ops"]) == (2, 3, ["Det"])
     assert all_trials["random", "OpenVINO"]["outputs"] == "random"

@@ -224,6 +224,19 @@ bool run_first(void) {
 
 static long long nanoseconds_of(const char* name) { return request_number(name, 0) * kNanosecondsPerMs; }
 
+/// A short trial can end before ortvet has measured it. Only Linux has this file.
+static void put_peak_memory(void) {
+  static const char kLabel[] = "VmHWM:";
+  char line[kRoom];
+  FILE* status = open_file("/proc/self/status", false);
+  if (status == NULL) return;
+  while (fgets(line, sizeof(line), status) != NULL) {
+    if (strncmp(line, kLabel, strlen(kLabel)) == 0)
+      put("\"peak_memory\": %lld, ", 1024 * strtoll(line + strlen(kLabel), NULL, 10));
+  }
+  fclose(status);
+}
+
 bool time_runs(void) {
   const long long end = began + nanoseconds_of("time_limit_ms");
   const long long most_runs = request_number("most_runs", 0);
@@ -243,5 +256,6 @@ bool time_runs(void) {
     put("%s%lld", runs > 0 ? ", " : "", last_run);
   }
   put("], ");
+  put_peak_memory();
   return true;
 }

@@ -2,7 +2,7 @@
 
 import os
 import time
-from typing import Any, Dict, Iterator, List
+from typing import Any, Dict, Iterator, List, Optional
 
 from ortvet_proof import CPU, open_session, state
 
@@ -104,6 +104,15 @@ def run_first(request: Values) -> Values:
     return {"first_run_ns": int(state["last_run"] * NANOSECONDS), "outputs": described}
 
 
+def peak_memory() -> Optional[int]:
+    """A short trial can end before ortvet has measured it. Only Linux has this file."""
+    try:
+        with open("/proc/self/status", "rb") as status:
+            return next((1024 * int(line.split()[1]) for line in status if line.startswith(b"VmHWM:")), None)
+    except OSError:
+        return None
+
+
 def time_runs(request: Values) -> Values:
     def has_time() -> bool:
         needed = time.perf_counter() - state["began"] + 2 * state["last_run"]
@@ -121,4 +130,4 @@ def time_runs(request: Values) -> Values:
         state["last_run"] = run_once()
         spent_ms += state["last_run"] * 1000
         times.append(int(state["last_run"] * NANOSECONDS))
-    return {"run_ns": times}
+    return {"run_ns": times, "peak_memory": peak_memory()}

@@ -92,9 +92,9 @@ Strings failure_lines(const Knowledge& knowledge, const Failure& failure) {
     // The first words only name the error's code, and a line that ends in a source location says nothing.
     static const Pattern kErrorCode(R"(^\[ONNXRuntimeError\] : \d+ : \w+ : )");
     static const Pattern kOnlySource(R"(^Exception from \S+:\d+:$)");
-    std::string text = line;
+    std::string text = short_error_line(line);
     kErrorCode.replace_all(text, "");
-    if (!kOnlySource.find(text)) add_once(lines, short_error_line(text));
+    if (!kOnlySource.find(text)) add_once(lines, text);
   }
   // After a crash, the cause is in what the library printed last.
   const Strings printed = split(failure.output.substr(0, failure.output.find("Fatal Python error")), "\n");

@@ -71,6 +71,10 @@ class TrialJudge {
  private:
   const TrialResult& on_cpu() const { return results_.front(); }
 
+  static std::string place_of(const TrialResult& result) {
+    return result.provider == kCpuProvider ? "the CPU" : provider_label(result);
+  }
+
   Issue& add(const TrialResult& result, std::string id, Severity severity, std::string title) {
     return found_.emplace_back(
         Issue{.finding = {.id = std::move(id),
@@ -115,16 +119,21 @@ class TrialJudge {
     return result.failure && on_cpu().failure && result.failed_stage == on_cpu().failed_stage;
   }
 
-  /// The CPU failed, but ortvet's limits or its invented inputs may be the cause.
-  bool is_cpu_undecided() const {
-    const auto& failure = on_cpu().failure;
-    return failure && (failure->inconclusive() ||
-                       (on_cpu().failed_stage == TrialStage::run && trial_.facts().has_invented_inputs()));
+  /// With no run on the CPU to show that the invented inputs are valid, they may be the cause.
+  bool may_fail_from_guess(const TrialResult& result) const {
+    return result.failed_stage == TrialStage::run && on_cpu().failure && trial_.facts().has_invented_inputs();
+  }
+
+  /// Nothing ran, but ortvet's limits or its invented inputs may be the cause.
+  bool is_undecided() const {
+    return std::ranges::any_of(results_, [&](const TrialResult& result) {
+      return result.failure && (result.failure->inconclusive() || may_fail_from_guess(result));
+    });
   }
 
   bool blocks_goal(const TrialResult& result) const {
     const bool is_cpu = &result == &on_cpu();
-    const bool runs_nowhere = trial_.best() == nullptr && !is_cpu_undecided();
+    const bool runs_nowhere = trial_.best() == nullptr && !is_undecided();
     return trial_.is_required(result) || runs_nowhere ||
            (is_cpu && std::ranges::any_of(results_, [&](const TrialResult& other) {
               return trial_.is_required(other) && fails_like_cpu(other);
@@ -135,10 +144,11 @@ class TrialJudge {
     if (&result != &on_cpu() && fails_like_cpu(result)) return;
     if (failure.inconclusive()) {
       add_stopped(result, failure);
-    } else if (&result == &on_cpu() && is_cpu_undecided()) {
+    } else if (may_fail_from_guess(result)) {
       Strings evidence = failure_lines(context_.knowledge, failure);
       evidence.push_back(inputs_line());
-      add_unknown(fmt::format("{} loads, but the inputs that ortvet invented fail on the CPU", model_.name),
+      add_unknown(fmt::format("{} loads, but the inputs that ortvet invented fail on {}", model_.name,
+                              place_of(result)),
                   evidence,
                   {give_real_inputs(),
                    {.text = "Set the right sizes with --dim NAME=N or --shape INPUT=1x3x224x224."}});
@@ -152,7 +162,7 @@ class TrialJudge {
     const bool is_at_load = result.failed_stage == TrialStage::load;
     const std::string doing =
         fmt::format("{} {} on {}", is_at_load ? "Loading" : "Running", model_.name, provider_label(result));
-    const bool decides = blocks_goal(result) || &result == &on_cpu();
+    const bool decides = blocks_goal(result) || &result == &on_cpu() || trial_.best() == nullptr;
     if (failure.kind != "timeout" && failure.kind != "memory") {
       found_.push_back(inconclusive(doing, failure));
     } else {
@@ -204,7 +214,7 @@ class TrialJudge {
   }
 
   void judge_outputs(const TrialResult& result) {
-    if (&result == &on_cpu() && result.has_nan) add_nan();
+    if (result.has_nan && (&result == &on_cpu() || on_cpu().failure)) add_nan(result);
     const bool is_required = trial_.is_required(result);
     if (result.agreement == Agreement::undecided) {
       Issue& issue = add(result, "model.not-judged"_id, is_required ? Severity::warning : Severity::info,
@@ -218,15 +228,16 @@ class TrialJudge {
     }
   }
 
-  void add_nan() {
+  /// For a result that has no other result to be compared with.
+  void add_nan(const TrialResult& result) {
     if (trial_.facts().has_invented_inputs()) {
-      add_unknown(
-          fmt::format("{} runs, but the inputs that ortvet invented give NaN on the CPU", model_.name),
-          {inputs_line()}, {give_real_inputs()});
+      add_unknown(fmt::format("{} runs, but the inputs that ortvet invented give NaN on {}", model_.name,
+                              place_of(result)),
+                  {inputs_line()}, {give_real_inputs()});
       return;
     }
-    add(on_cpu(), "model.outputs-nan"_id, Severity::warning,
-        model_.name + " gives NaN for these inputs, even on the CPU")
+    add(result, "model.outputs-nan"_id, Severity::warning,
+        fmt::format("{} gives NaN for these inputs on {}", model_.name, place_of(result)))
         .remedies = {
         {.text = "Check the inputs and their scaling. If the model is float16, try its float32 version."}};
   }
@@ -265,6 +276,10 @@ class TrialJudge {
 
   void judge_placement(const TrialResult& result) {
     const std::string label = provider_label(result);
+    if (!result.nodes && trial_.is_required(result))
+      add_unknown(
+          fmt::format("{} runs, but it is not known whether {} took any of its nodes", model_.name, label),
+          {"the runtime wrote no profile"}, {{.text = "Check that the temporary directory has free space."}});
     Strings evidence;
     Strings operators;
     for (const FallbackOperator& fallback : result.fallbacks) {

@@ -1,6 +1,7 @@
 """profile_model.py MODEL PROVIDER: a plain session, with inputs of the kinds that standard input lists as JSON.
 
-It draws its own random values. It prints what happened as JSON, and saves the outputs as PROVIDER.npz.
+The values come from the generator that ortvet uses, because they decide which branches of a model run.
+It prints what happened as JSON, and saves the outputs as PROVIDER.npz.
 """
 
 import json
@@ -10,16 +11,15 @@ import numpy
 import onnxruntime
 
 model, provider = sys.argv[1:]
-random = numpy.random.default_rng(7)
+random = numpy.random.RandomState(1)
 feeds = {}
 for one in json.load(sys.stdin):
     dtype = numpy.dtype({"float": "float32"}.get(one["type"], one["type"]))
-    low, high = one["lowest"], one["highest"]
+    fractions = random.randint(0, 2**32, one["shape"], numpy.uint32) / 2**32
+    span = one["highest"] - one["lowest"]
     is_whole = dtype.kind != "f" or one["values"] == "ids"
-    values = (
-        random.integers(low, high + 1, one["shape"]) if is_whole else random.uniform(low, high, one["shape"])
-    )
-    feeds[one["name"]] = numpy.asarray(values, dtype)
+    values = one["lowest"] + (numpy.floor(fractions * (span + 1)) if is_whole else fractions * span)
+    feeds[one["name"]] = numpy.asarray(values).astype(dtype)
 
 options = onnxruntime.SessionOptions()
 options.enable_profiling = True

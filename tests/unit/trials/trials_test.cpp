@@ -169,6 +169,13 @@ TEST(Placement, ComesFromTheLastRunAndTheLog) {
   EXPECT_EQ(slowest_operators(profile).front().share, 0.6);
 }
 
+TEST(Placement, AFusedOperatorIsNoSubgraph) {
+  TrialResult result{"XnnpackExecutionProvider"};
+  note_placement(read_profile(event("XnnpackExecutionProvider_Conv_0", "Conv", "Xnnpack", 5) + kEndOfRun), {},
+                 *Knowledge::load(), result);
+  EXPECT_EQ(result.nodes.value().on_provider, 1);
+}
+
 TEST(Placement, ASubgraphsNodesAreUnknownUnlessTheRuntimeListsThem) {
   const auto profile = read_profile(event("DnnlExecutionProvider_DNNL_1_0", "DNNL_1", "Dnnl", 5) +
                                     event("det", "Det", "CPU", 5) + kEndOfRun);
