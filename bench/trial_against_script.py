@@ -1,4 +1,4 @@
-"""Times `ortvet try` against a plain script and against Polygraphy: trial_against_script.py ORTVET PYTHON MODEL.
+"""Times `ortvet try` against a plain script and Polygraphy: trial_against_script.py ORTVET PYTHON MODEL.
 
 The model is MiniLM. The script does the same loads and the same number of runs, all in one process.
 """

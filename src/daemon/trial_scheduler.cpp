@@ -57,7 +57,7 @@ std::vector<TrialScheduler::Job> TrialScheduler::jobs_of(const std::string& name
                                                          const std::shared_ptr<const Scan>& scan,
                                                          Strings& watched) const {
   const Facts& facts = scan->snapshot.facts;
-  GoalOptions words = with_profile({}, name, settings_.profile).value_or({});
+  const GoalOptions words = with_profile({}, name, settings_.profile).value_or({});
   std::ranges::copy(words.model_paths(), std::back_inserter(watched));
   std::ranges::copy(given_input_files(words.inputs), std::back_inserter(watched));
   // A gate reports what is wrong with the profile's files or words.

@@ -72,7 +72,7 @@ TrialReadings readings_of(TrialAnswers& answers) {
   std::ranges::sort(times);
   // The nearest rank, so each percentile is a time that was measured.
   const auto percentile = [&](std::size_t percent) {
-    return in_milliseconds(times[((times.size() * percent + 99) / 100) - 1]).value_or(0);
+    return in_milliseconds(times[(((times.size() * percent) + 99) / 100) - 1]).value_or(0);
   };
   double sum = 0;
   for (const std::int64_t time : times) sum += static_cast<double>(time);

@@ -1,4 +1,4 @@
-"""A daemon tries its profile's model with a real runtime. The result reaches the gate, the history and a hub."""
+"""A daemon tries its profile's model with a real runtime, for the gate, the history and a hub."""
 
 import json
 

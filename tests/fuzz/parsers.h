@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "core/embedded.h"
 #include "ortvet/snapshot.h"
 
 namespace ortvet {
@@ -20,6 +21,9 @@ const std::vector<FuzzedParser>& fuzzed_parsers();
 
 /// Each environment of the released snapshot, on a machine of its own. The first is healthy.
 const std::vector<Snapshot>& recorded_machines();
+
+/// Some of the files in tests/fixtures.
+EmbeddedFiles embedded_fixtures();
 
 Strings elf_seeds();
 Strings pe_seeds();

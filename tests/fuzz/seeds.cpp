@@ -8,7 +8,6 @@
 namespace ortvet {
 
 EmbeddedFiles embedded_helper();
-EmbeddedFiles embedded_fixtures();
 
 namespace {
 

@@ -2,7 +2,6 @@
 
 #include <stdexcept>
 
-#include "core/embedded.h"
 #include "formats/onnx/profile.h"
 #include "formats/tensor/tensor_files.h"
 #include "parsers.h"
@@ -10,8 +9,6 @@
 #include "trials/input_values.h"
 
 namespace ortvet {
-
-EmbeddedFiles embedded_fixtures();
 
 namespace {
 

@@ -1,4 +1,4 @@
-"""`ortvet try` on real models and five real providers, against a plain script. Run it with -s to see the table.
+"""`ortvet try` on real models and five real providers, against a plain script. With -s, it prints each cell.
 
 Every provider computes on the CPU here. WebGPU does so through Mesa's lavapipe.
 """

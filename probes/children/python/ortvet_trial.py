@@ -18,7 +18,7 @@ NANOSECONDS = 10**9
 
 def assigned_nodes(session: Any, provider: str) -> int:
     """The provider's nodes, including those inside compiled subgraphs. Releases before 1.24 list none."""
-    subgraphs = getattr(session, "get_provider_graph_assignment_info", list)()
+    subgraphs: List[Any] = getattr(session, "get_provider_graph_assignment_info", list)()
     return sum(len(one.get_nodes()) for one in subgraphs if one.ep_name == provider)
 
 
@@ -31,7 +31,7 @@ def load_model(request: Values) -> Values:
     options.profile_file_prefix = os.path.join(request["scratch"], "profile")
     if request["threads"]:
         options.intra_op_num_threads = request["threads"]
-    provider = state.get("provider", request["provider"])
+    provider = str(state.get("provider", request["provider"]))
     if provider != CPU:
         options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
         # At this level, a provider says why it leaves a node to the CPU.

@@ -69,7 +69,8 @@ struct FlatTable {
     std::vector<decltype(read(at))> found;
     const std::uint64_t start = child(field).at;
     const std::uint64_t count = start == 0 ? 0 : file->number(start, 4);
-    for (std::uint64_t i = 0; i < count; ++i) found.push_back(read(start + 4 + (i * item_size)));
+    // The count may be wrong, so nothing is reserved for it.
+    while (found.size() < count) found.push_back(read(start + 4 + (found.size() * item_size)));
     return found;
   }
   std::vector<FlatTable> tables(std::uint64_t field) const {
@@ -105,7 +106,7 @@ OutlineNode ort_node(const FlatTable& node) {
   const Strings outputs = node.texts(9);
   OutlineNode read{node.text(5), node.texts(8), outputs.empty() ? "" : outputs.front()};
   for (const FlatTable& attribute : node.tables(10)) {
-    if (const std::string name = attribute.text(0); is_in(name, kOutlineAttributes))
+    if (const std::string name = attribute.text(0); is_outline_attribute(name))
       read.attributes[name] = name == "perm" ? attribute.numbers(9) : Shape{attribute.number(4, 8)};
   }
   return read;

@@ -27,7 +27,7 @@ void add_graph(const Message& graph, int depth, Outline& outline) {
     const Strings outputs = node.texts(2);
     OutlineNode added{node.text(4), node.texts(1), outputs.empty() ? "" : outputs.front()};
     for (const Message& attribute : node.all(5)) {
-      if (const std::string name = attribute.text(1); is_in(name, kOutlineAttributes))
+      if (const std::string name = attribute.text(1); is_outline_attribute(name))
         added.attributes[name] = attribute.numbers(attribute.number(3) ? 3 : 8);
       if (const auto tensor = added.op == "Constant" ? attribute.find(5) : std::nullopt)
         outline.weights[added.output] = tensor->numbers(1);

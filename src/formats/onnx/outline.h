@@ -27,11 +27,13 @@ struct OutlineNode {
   Strings inputs;
   /// Only the first output.
   std::string output;
-  /// Only the attributes in `kOutlineAttributes`.
+  /// Only the attributes that `is_outline_attribute` names.
   std::unordered_map<std::string, Shape> attributes;
 };
 
-inline const Strings kOutlineAttributes{"axis", "group", "perm", "transB"};
+inline bool is_outline_attribute(std::string_view name) {
+  return name == "axis" || name == "group" || name == "perm" || name == "transB";
+}
 
 struct Outline {
   /// Without optional inputs, and without those that have a default value.

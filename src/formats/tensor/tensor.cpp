@@ -83,7 +83,7 @@ double Tensor::at(std::size_t index) const {
   std::memcpy(&bits, &bytes[index * type->size], type->size);
   if (type->is_floating())
     return type->size == 2 ? from_half(static_cast<unsigned>(bits)) : std::bit_cast<double>(bits);
-  const bool is_negative = type->kind == ElementKind::signed_integer && bits >> (8 * type->size - 1) != 0;
+  const bool is_negative = type->kind == ElementKind::signed_integer && bits >> ((8 * type->size) - 1) != 0;
   if (!is_negative) return static_cast<double>(bits);
   if (type->size < sizeof(bits)) bits |= ~std::uint64_t{0} << (8 * type->size);
   return static_cast<double>(std::bit_cast<std::int64_t>(bits));

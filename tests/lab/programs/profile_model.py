@@ -1,4 +1,4 @@
-"""profile_model.py MODEL PROVIDER: a plain session, with inputs of the kinds that standard input lists as JSON.
+"""profile_model.py MODEL PROVIDER: a plain session, with the inputs that standard input describes.
 
 The values come from the generator that ortvet uses, because they decide which branches of a model run.
 It prints what happened as JSON, and saves the outputs as PROVIDER.npz.

@@ -12,16 +12,17 @@ namespace {
 
 using testing::ElementsAre;
 
-const ElementType* const kFloat32 = element_type(1);
-const ElementType* const kInt64 = element_type(7);
-const ElementType* const kBoolean = element_type(9);
-const ElementType* const kFloat16 = element_type(10);
+// The numbers of onnx.proto.
+constexpr int kFloat32 = 1;
+constexpr int kInt64 = 7;
+constexpr int kBoolean = 9;
+constexpr int kFloat16 = 10;
 
 /// Each dimension is a size or a name.
-DeclaredInput declared(std::string name, const ElementType* type, const Strings& dimensions) {
+DeclaredInput declared(std::string name, int type, const Strings& dimensions) {
   std::vector<Dimension> shape;
   for (const std::string& text : dimensions) shape.push_back({parse_int(text), text});
-  return {std::move(name), type, shape};
+  return {std::move(name), element_type(type), shape};
 }
 
 /// "name 1x16 0..5" for each input.
@@ -87,15 +88,16 @@ TEST(InventedInputs, IdsThatComeAsFloatsAreWholeNumbers) {
   for (std::size_t i = 0; i < ids.size(); ++i) EXPECT_THAT(ids.at(i), testing::AnyOf(1, 2, 3));
 }
 
-Tensor tensor_of(const std::vector<double>& values, const ElementType* type = kFloat32) {
-  Tensor tensor{"y", type, {std::ssize(values)}};
+Tensor tensor_of(const std::vector<double>& values, int type = kFloat32) {
+  Tensor tensor{"y", element_type(type), {std::ssize(values)}};
   for (const double value : values) tensor.append(value);
   return tensor;
 }
 
 TEST(Tensors, EveryFloat16KeepsItsBits) {
   for (unsigned bits = 0; bits <= 0xFFFF; ++bits) {
-    const Tensor read{"", kFloat16, {1}, {static_cast<char>(bits & 0xFFU), static_cast<char>(bits >> 8U)}};
+    const Tensor read{
+        "", element_type(kFloat16), {1}, {static_cast<char>(bits & 0xFFU), static_cast<char>(bits >> 8U)}};
     if (std::isnan(read.at(0))) continue;
     ASSERT_EQ(tensor_of({read.at(0)}, kFloat16).bytes, read.bytes) << bits;
   }
