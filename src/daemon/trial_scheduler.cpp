@@ -167,7 +167,9 @@ bool TrialScheduler::run_next(const std::stop_token& stop) {
       std::ranges::any_of(record.trial.results, has_failed) && !job.scan->fingerprint.holds();
   lock.lock();
   running_.reset();
-  if (!is_suspect && !stop.stop_requested()) finished_[job.slot] = std::move(record);
+  // Only once, because some file may never stop changing.
+  const bool is_repeated = is_suspect && std::exchange(repeated_[job.slot], job.id) != job.id;
+  if (!is_repeated && !stop.stop_requested()) finished_[job.slot] = std::move(record);
   return true;
 }
 

@@ -58,6 +58,8 @@ class TrialScheduler {
   std::map<Slot, TrialRecord> finished_;
   std::vector<Job> queued_;
   std::optional<Job> running_;
+  /// By slot: the id of a failed trial that was run again.
+  std::map<Slot, std::string> repeated_;
   /// The profiles for which the latest scan lacks a trial.
   Strings incomplete_;
   std::stop_token stop_;

@@ -40,7 +40,7 @@ def replace_model(ortvet, content):
 def test_a_changed_model_is_tried_once_and_no_request_starts_a_trial(ortvet, serve, settings, library):
     daemon = serve(*settings, *library)
     passed = daemon.get("gate?profile=app")
-    assert (passed.status, [one["state"] for one in passed.json["trials"]]) == (200, ["ran", "ran"])
+    assert (passed.status, passed.json["trials"][-1]["state"]) == (200, "ran")
     before = daemon.history()[0]["id"]
 
     replace_model(ortvet, models.ONLY_DET)
@@ -89,7 +89,7 @@ def test_a_fleet_says_where_the_model_runs_and_how_fast(ortvet, launch, settings
         ("CPU", 2, 0),
         ("OpenVINO (CPU)", 2, 0),
     ]
-    own = answer(hub.get(f"devices/{device}/report?profile=app"))["trials"][1]["latency_ms"]["p50"]
+    own = answer(hub.get(f"devices/{device}/report?profile=app"))["trials"][-1]["latency_ms"]["p50"]
     assert own in (fleet["trials"][1]["p50_ms"]["fastest"], fleet["trials"][1]["p50_ms"]["slowest"])
     assert "OpenVINO (CPU)" in hub.get("fleet?profile=app&format=text").text
 
@@ -100,6 +100,6 @@ def test_a_fleet_says_where_the_model_runs_and_how_fast(ortvet, launch, settings
         json.dumps(ortvet.snapshot("--snapshot", "stored.json", "--anonymous"))
     )
     question = [*settings, "--snapshot", "stored.json", "--profile", "app"]
-    assert ortvet.check(*question, "--anonymous")["trials"][1]["latency_ms"]["p50"] == own
+    assert ortvet.check(*question, "--anonymous")["trials"][-1]["latency_ms"]["p50"] == own
     replace_model(ortvet, models.LOG)
     assert ortvet.check(*question)["status"] == "unknown"

@@ -53,8 +53,8 @@ LOOKUP = simple(
 RELU = simple([node("Relu", ["x"], ["y"])], [value("x", ["batch", 8])])
 LOG = simple([node("Log", ["x"], ["y"])], [value("x", [2, 3])])
 # No provider but the CPU's has Det.
-DET_IN_THE_MIDDLE = simple(
-    [node("Tanh", ["x"], ["a"]), node("Det", ["a"], ["b"]), node("Sigmoid", ["b"], ["y"])],
+DET_AT_THE_END = simple(
+    [node("Relu", ["x"], ["a"]), node("Tanh", ["a"], ["b"]), node("Det", ["b"], ["y"])],
     [value("x", [64, 4, 4])],
 )
 ONLY_DET = simple([node("Det", ["x"], ["y"])], [value("x", [64, 4, 4])])

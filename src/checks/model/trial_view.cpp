@@ -80,13 +80,13 @@ FailedNode failed_node(const Knowledge& knowledge, const Failure& failure) {
 Strings failure_lines(const Knowledge& knowledge, const Failure& failure) {
   constexpr std::size_t kMostLines = 4;
   Strings lines;
-  // Python drops a provider that fails to start, and only the log says why.
+  // If a provider fails to start, often only the log says why. But a failed node is in both.
   const auto tags = find_failure_tags(knowledge, failure.output);
-  if (failure.type == "RuntimeError" && tags->contains(FailureTag::logged_error)) {
+  if (tags->contains(FailureTag::logged_error)) {
     static const Pattern kLogPrefix(R"(^[^\]]*\] )");
     std::string logged = tags->at(FailureTag::logged_error).line;
     kLogPrefix.replace_all(logged, "");
-    lines.push_back(short_error_line(logged));
+    if (!contains(failure.message, logged)) lines.push_back(short_error_line(logged));
   }
   for (const std::string& line : split(failure.message, "\n")) {
     // The first words only name the error's code, and a line that ends in a source location says nothing.

@@ -195,7 +195,10 @@ class TrialJudge {
                        fmt::format("{} {} on {}{}", model_.name, verb, provider_label(result),
                                    node.op ? ", at the operator " + *node.op : ""));
     Strings& evidence = issue.finding.evidence = failure_lines(context_.knowledge, failure);
-    if (node.name) evidence.insert(evidence.begin(), "the node is " + short_error_line(*node.name));
+    // Without an operator, the name may be that of a tensor.
+    if (node.name)
+      evidence.insert(evidence.begin(),
+                      (node.op ? "the node is " : "it stops at ") + short_error_line(*node.name));
     if (!is_at_load) evidence.push_back(inputs_line());
     offer_best_provider(result, issue);
     const auto tags = find_failure_tags(context_.knowledge, failure.message + "\n" + failure.output);
