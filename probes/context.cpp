@@ -3,10 +3,8 @@
 #include "core/hash.h"
 
 namespace ortvet {
-namespace {
 
-/// Variables that change what gets imported or loaded, and that hold no secret.
-bool is_recorded(const std::string& name) {
+const Strings& recorded_variables() {
   static const Strings kAllowed{"ALLOW_RELEASED_ONNX_OPSET_ONLY",
                                 "ASCEND_RT_VISIBLE_DEVICES",
                                 "CUDA_HOME",
@@ -27,10 +25,8 @@ bool is_recorded(const std::string& name) {
                                 "PYTHONSAFEPATH",
                                 "PYTHONUSERBASE",
                                 "ROCR_VISIBLE_DEVICES"};
-  return is_in(name, kAllowed);
+  return kAllowed;
 }
-
-}  // namespace
 
 std::string environment_id(const std::string& path) { return sha256_hex(path).substr(0, 8); }
 
@@ -38,7 +34,7 @@ Variables variables_for(const std::optional<User>& user, const Variables& ours) 
   if (!user) return ours;
   Variables theirs{{"HOME", user->home}, {"USER", user->name}, {"LOGNAME", user->name}};
   for (const auto& [name, value] : ours) {
-    if (is_recorded(name) || is_in(name, {"PATH", "LANG", "LC_ALL", kSandboxVariable}))
+    if (is_in(name, recorded_variables()) || is_in(name, {"PATH", "LANG", "LC_ALL", kSandboxVariable}))
       theirs.emplace(name, value);
   }
   return theirs;
@@ -51,6 +47,7 @@ Command command_for(const Host& host, const Target& target) {
                 : !target.was_found_unasked() && !target.user ? host.cwd
                                                               : safe_cwd();
   command.variables = variables_for(target.user, host.variables);
+  for (const std::string& name : target.unset) command.variables.erase(name);
   for (const auto& [name, value] : target.env) command.variables[kWindows ? upper(name) : name] = value;
   return command;
 }
@@ -61,7 +58,7 @@ Context recorded_context(const Command& command, const Target& target) {
                   .preload_dlls = target.preload_dlls,
                   .groups_dropped = command.user && target.was_found_unasked()};
   for (const auto& [name, value] : command.variables) {
-    if (is_recorded(name)) context.env.emplace(name, without_credentials(value));
+    if (is_in(name, recorded_variables())) context.env.emplace(name, without_credentials(value));
   }
   return context;
 }

@@ -37,10 +37,15 @@ struct Target {
   /// The directory of the project that this environment was chosen for. Each scan then finds `path` again,
   /// because a sync may have made the environment or moved it.
   std::string project;
+  /// Variables of ortvet's own that the environment does not get.
+  Strings unset;
 
   /// Otherwise the user has consented to running the environment.
   bool was_found_unasked() const { return !chosen || chosen_because == ChoiceReason::surrounding_project; }
 };
+
+/// Variables that change what gets imported or loaded, and that hold no secret.
+const Strings& recorded_variables();
 
 /// The id depends only on the path, so it is the same on every scan and every machine.
 std::string environment_id(const std::string& path);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "core/strings.h"
@@ -7,6 +8,7 @@
 #include "ortvet/devices.h"
 #include "ortvet/install.h"
 #include "ortvet/model.h"
+#include "ortvet/run.h"
 
 namespace ortvet {
 
@@ -34,6 +36,11 @@ struct Goal {
   std::optional<InstallRequest> install;
   /// A build that must be able to succeed.
   std::optional<BuildRequest> build;
+  /// A program that was watched. It must have used the providers and the devices, and it is what is judged.
+  std::shared_ptr<const ProgramRun> run;
+  /// Those of `providers` that the user does not require. They are checked because the program asked for
+  /// them.
+  Strings program_providers;
 
   /// Finding ids to silence.
   Strings ignore;

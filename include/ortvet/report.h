@@ -10,6 +10,7 @@
 #include "ortvet/environment.h"
 #include "ortvet/install.h"
 #include "ortvet/operation.h"
+#include "ortvet/run.h"
 #include "ortvet/snapshot.h"
 #include "ortvet/subject.h"
 
@@ -308,8 +309,10 @@ struct Report {
   std::vector<ModelSummary> models;
   std::vector<TriedModel> tried_models;
   std::vector<Trial> trials;
+  /// Only from `ortvet run`.
+  std::optional<ProgramRun> run;
   ORTVET_FIELDS(schema, status, summary, probed_at, confirmed_at, ortvet, knowledge_date, environments,
-                findings, plan, shell, model, models, tried_models, trials, host)
+                findings, plan, shell, model, models, tried_models, trials, run, host)
 };
 
 }  // namespace ortvet

@@ -51,6 +51,19 @@ void scrub_goal(Goal& goal, Scrubber& scrubber) {
   for (auto& [name, value] : command.variables) scrub(value);
 }
 
+ProgramRun scrubbed_run(ProgramRun run, Scrubber& scrubber) {
+  const auto for_all = [&](const auto& visit) {
+    for_each_text(run, "", visit);
+    for_each_text(run.error_output, "", visit);
+    visit("", run.traceback);
+  };
+  for_all([&](std::string_view /*field*/, const std::string& text) { scrubber.learn_names(text); });
+  for_all([&](std::string_view field, std::string& text) {
+    if (field != "environment") scrubber.scrub("", text);
+  });
+  return run;
+}
+
 Snapshot scrubbed_snapshot(const Snapshot& snapshot, const Scrubber& scrubber) {
   Snapshot result = snapshot;
   result.facts.homes.clear();
@@ -84,16 +97,31 @@ Snapshot anonymous(const Snapshot& snapshot, const Knowledge& knowledge) {
   return scrubbed_snapshot(snapshot, Scrubber(snapshot, knowledge));
 }
 
-Report diagnose_anonymously(const Snapshot& snapshot, Goal goal, const Knowledge& knowledge) {
+Question anonymous(const Question& question, const Knowledge& knowledge) {
+  const Snapshot& snapshot = question.snapshot;
+  Goal goal = question.goal;
   Scrubber scrubber(snapshot, knowledge);
   scrub_goal(goal, scrubber);
-  const Snapshot scrubbed = scrubbed_snapshot(snapshot, scrubber);
+  auto run = goal.run ? std::make_shared<ProgramRun>(scrubbed_run(*goal.run, scrubber)) : nullptr;
+  Snapshot scrubbed = scrubbed_snapshot(snapshot, scrubber);
   const auto& originals = snapshot.facts.environments;
-  for (std::string& id : goal.environments) {
+  const auto rename = [&](std::string& id) {
     const auto position = std::ranges::find(originals, id, &Environment::id) - originals.begin();
     id = scrubbed.facts.environments.at(static_cast<std::size_t>(position)).id;
+  };
+  std::ranges::for_each(goal.environments, rename);
+  if (run) {
+    for_each_text(*run, "", [&](std::string_view field, std::string& text) {
+      if (field == "environment") rename(text);
+    });
   }
-  return diagnose(scrubbed, goal, knowledge);
+  goal.run = std::move(run);
+  return {std::move(scrubbed), std::move(goal)};
+}
+
+Report diagnose_anonymously(const Snapshot& snapshot, Goal goal, const Knowledge& knowledge) {
+  const Question scrubbed = anonymous(Question{snapshot, std::move(goal)}, knowledge);
+  return diagnose(scrubbed.snapshot, scrubbed.goal, knowledge);
 }
 
 }  // namespace ortvet

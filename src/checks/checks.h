@@ -56,6 +56,16 @@ Check check_lock;
 // About the goal's source build.
 Check check_build;
 
+// About a watched program. check_fallbacks also drops the earlier issues that did not affect the program.
+Check check_fallbacks;
+Check check_failed_sessions;
+Check check_unused_providers;
+Check check_recreated_sessions;
+Check check_session_threads;
+Check check_loaded_runtimes;
+Check check_all_was_seen;
+Check check_program_ending;
+
 /// Runs the checks that apply. A cause comes before its consequences.
 Issues run_checks(const CheckContext& context);
 
@@ -64,5 +74,8 @@ std::vector<ProviderVerdict> provider_verdicts(const CheckContext& context);
 
 /// The goal for one environment, with a provider added for each kind of device that the goal requires.
 Goal with_providers_for_devices(const EnvironmentView& view);
+
+/// The same for a watched program. It also adds each provider that the program asked for and did not get.
+Goal with_providers_of_program(const EnvironmentView& view);
 
 }  // namespace ortvet

@@ -53,7 +53,15 @@ bool on_project(const CheckContext& context) {
 
 /// An install or a build is the user's next change, and not a sync.
 bool on_next_sync(const CheckContext& context) {
-  return on_project(context) && !context.goal.is_install_or_build() && affects_status(context.role());
+  return on_project(context) && !context.goal.is_install_or_build() && !context.goal.run &&
+         affects_status(context.role());
+}
+
+bool on_machine_alone(const CheckContext& context) { return context.is_machine() && !context.goal.run; }
+bool on_program(const CheckContext& context) { return context.is_machine() && context.goal.run; }
+/// Each session is judged with its environment, or with the machine if its environment was not checked.
+bool on_sessions(const CheckContext& context) {
+  return context.goal.run && (context.is_machine() || context.is_known_kind());
 }
 
 struct CheckRow {
@@ -65,7 +73,7 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_machine, check_machine_probes},
     {on_machine, check_cpu_features},
     {on_machine, check_model_file},
-    {on_machine, check_some_runtime},
+    {on_machine_alone, check_some_runtime},
     {on_unknown_kind, check_unknown_kind},
     {on_environment, check_environment_ran},
     {on_project, check_project_has_environment},
@@ -99,6 +107,14 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_requirements, check_install_is_known},
     {on_build, check_build},
     {on_next_sync, check_lock},
+    {on_sessions, check_fallbacks},
+    {on_sessions, check_failed_sessions},
+    {on_sessions, check_unused_providers},
+    {on_sessions, check_recreated_sessions},
+    {on_sessions, check_session_threads},
+    {on_program, check_loaded_runtimes},
+    {on_program, check_program_ending},
+    {on_program, check_all_was_seen},
 });
 
 }  // namespace

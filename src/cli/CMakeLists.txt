@@ -1,6 +1,6 @@
 # The command line: it parses arguments and wires the other layers together.
 ortvet_layer(cli EXCLUDE "^main[.]cpp"
-  USES http agent
+  USES http agent watch
   LIBRARIES CLI11::CLI11 spdlog::spdlog)
 
 add_executable(ortvet main.cpp)

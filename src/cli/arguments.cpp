@@ -172,6 +172,25 @@ void declare_try(CLI::App& command, Arguments& arguments) {
   add_probe_settings(command, arguments);
 }
 
+void declare_run(CLI::App& command, Arguments& arguments) {
+  command.add_option("command", arguments.command, "The program and its arguments")
+      ->option_text("-- COMMAND...");
+  add_list(command, "--require", arguments.goal.require, "LIST",
+           "The program must use these: providers (cuda, cuda:1, openvino:npu), gpu, npu");
+  add_text(command, "--output", arguments.output, "FILE",
+           "Write the report here instead of to standard error; - is standard output");
+  command.add_option("--pid", arguments.pid, "Show what a running process has loaded, and start nothing")
+      ->type_name("N");
+  command.add_flag("--no-probe", arguments.no_probe, "Do not check the environment after the program ends");
+  add_text(command, "--snapshot", arguments.where.snapshot, "FILE",
+           "Use this snapshot instead of that check");
+  add_strictness(command, arguments);
+  add_format(command, arguments);
+  add_verbose(command, arguments);
+  add_anonymous(command, arguments);
+  add_probe_settings(command, arguments);
+}
+
 void declare_snapshot(CLI::App& command, Arguments& arguments) {
   add_anonymous(command, arguments);
   add_where(command, arguments);
@@ -313,6 +332,14 @@ constexpr std::array kSubcommands{
                "  ortvet try models/ --python .venv --format json\n"
                "  ortvet try model.onnx --inputs inputs.npz --option openvino:device_type=GPU\n\n"
                "The exit status is the same as for `check`."},
+    Subcommand{"run", "Run your program, and report what ONNX Runtime really did in it", declare_run,
+               run_program,
+               "  ortvet run -- python app.py\n"
+               "  ortvet run --require cuda --format json --output run.json -- node server.js\n"
+               "  ortvet run --pid 4312\n\n"
+               "The exit status is the program's. If that is 0, it is 1 if a requirement was not met, and 3 "
+               "if that\n"
+               "could not be seen."},
     Subcommand{
         "fix", "Print the plan as a script, or run it", declare_fix, run_fix,
         "  ortvet fix --python .venv           the commands that fix it, with comments\n"
@@ -393,6 +420,20 @@ Error unexpected(const CLI::App& command, const std::string& word) {
   return fail("'{}' has no flag {}{}", command.get_name(), flag, hint.empty() ? help : hint);
 }
 
+/// Takes the program's own words away from the parser. They start after "--", or at the first word that is
+/// neither a flag nor a flag's value.
+Strings take_program_words(const CLI::App& command, Strings& words) {
+  auto word = words.begin() + 1;
+  while (word != words.end() && word->starts_with('-') && *word != "--") {
+    const CLI::Option* option = command.get_option_no_throw(*word++);
+    if (option != nullptr && option->get_items_expected_max() > 0 && word != words.end() && *word != "--")
+      ++word;
+  }
+  Strings taken(word != words.end() && *word == "--" ? word + 1 : word, words.end());
+  words.erase(word, words.end());
+  return taken;
+}
+
 /// An unset shell variable must not turn into "the default".
 Result<> check_values(const CLI::App& command) {
   if (const Strings extras = command.remaining(); !extras.empty()) return unexpected(command, extras.front());
@@ -428,6 +469,7 @@ Result<CommandLine> parse_command_line(Strings words) {
       "  ortvet                              check the Python that your shell would run\n"
       "  ortvet --python .venv --require cuda\n"
       "  ortvet try model.onnx\n"
+      "  ortvet run -- python app.py\n"
       "  ortvet fix --apply\n"
       "  ortvet serve\n\n"
       "'ortvet COMMAND --help' shows a command's flags and examples.");
@@ -444,6 +486,7 @@ Result<CommandLine> parse_command_line(Strings words) {
     const std::string hint = did_you_mean(name, names);
     return fail("'{}' is not a command{}", name, hint.empty() ? "; use " + prose_list(names, "or") : hint);
   }
+  if (name == "run") line.arguments.command = take_program_words(*program.get_subcommand(name), words);
   // The value of --build starts with dashes, so the parser would read it as an ortvet flag.
   if (const auto build = std::ranges::find(words, "--build");
       build != words.end() && build + 1 != words.end()) {

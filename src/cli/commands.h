@@ -33,6 +33,10 @@ struct Arguments {
   /// The shell that `completion` writes a script for.
   std::string shell;
   std::string backup_file;
+  /// What `run` watches, and where its report goes.
+  Strings command;
+  std::optional<std::int64_t> pid;
+  std::string output;
   SettingSources settings;
 };
 
@@ -46,6 +50,7 @@ struct Invocation {
 
 Result<int> run_check(const Invocation& invocation);
 Result<int> run_try(const Invocation& invocation);
+Result<int> run_program(const Invocation& invocation);
 Result<int> run_fix(const Invocation& invocation);
 Result<int> run_explain(const Invocation& invocation);
 Result<int> run_snapshot(const Invocation& invocation);

@@ -2,6 +2,7 @@
 
 #include "checks/checks.h"
 #include "checks/packages/install_prediction.h"
+#include "diagnose/run_summary.h"
 #include "diagnose/summaries.h"
 #include "diagnose/trial_summary.h"
 #include "fixes/build_recipe.h"
@@ -42,6 +43,7 @@ Status diagnose_environment(const CheckContext& context, Report& report) {
   verdict.install = context.prediction().verdicts;
   if (const Build* build = context.build()) verdict.build = summarize_build(*build);
   summarize_trials(context, verdict.providers, report);
+  if (context.goal.run) correct_provider_verdicts(*context.goal.run, verdict);
   return status;
 }
 
@@ -74,7 +76,8 @@ Report diagnose(const Facts& facts, const Readings& readings, const std::string&
   for (const Environment& environment : facts.environments) {
     const EnvironmentRole role = role_of(environment, goal);
     if (role == EnvironmentRole::excluded) continue;
-    const auto own_goal = goal.devices.empty()
+    const auto own_goal = goal.run ? std::optional(with_providers_of_program(view_of(environment, goal)))
+                          : goal.devices.empty()
                               ? std::nullopt
                               : std::optional(with_providers_for_devices(view_of(environment, goal)));
     const Status status =
@@ -85,7 +88,8 @@ Report diagnose(const Facts& facts, const Readings& readings, const std::string&
   }
   report.status = std::max(machine, goal.any_environment ? best.value_or(worst) : worst);
   std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
-  report.summary = verdict_sentence(report, goal);
+  if (goal.run) report.run = *goal.run;
+  report.summary = verdict_sentence(report, goal, knowledge);
   return report;
 }
 

@@ -5,6 +5,7 @@
 #include "checks/checks.h"
 #include "checks/packages/pinned_set.h"
 #include "diagnose/lock_summary.h"
+#include "diagnose/run_summary.h"
 #include "diagnose/trial_summary.h"
 
 namespace ortvet {
@@ -81,7 +82,8 @@ std::string what_models_need(const Goal& goal) {
                      requires_others ? " on the CPU" : "");
 }
 
-std::string what_works(const Report& report, const Goal& goal) {
+std::string what_works(const Report& report, const Goal& goal, const Knowledge& knowledge) {
+  if (goal.run) return what_program_did(*goal.run, knowledge);
   if (const Lock* lock = lock_of(goal); lock != nullptr && !goal.build)
     return what_lock_installs(report, *lock);
   if (goal.is_install_or_build()) return what_will_work(report, goal);
@@ -190,15 +192,16 @@ EnvironmentVerdict summarize_environment(const CheckContext& context, Status sta
   return verdict;
 }
 
-std::string verdict_sentence(const Report& report, const Goal& goal) {
+std::string verdict_sentence(const Report& report, const Goal& goal, const Knowledge& knowledge) {
   const auto count = [&](Severity severity) {
     return static_cast<std::size_t>(std::ranges::count(report.findings, severity, &Finding::severity));
   };
   const std::size_t problems = count(Severity::error) + count(Severity::warning);
-  if (report.status == Status::ok) return what_works(report, goal) + "." + what_was_not_examined(report);
+  if (report.status == Status::ok)
+    return what_works(report, goal, knowledge) + "." + what_was_not_examined(report);
   if (report.status == Status::warning)
-    return fmt::format("{}; {}.{}", what_works(report, goal), counted(count(Severity::warning), "warning"),
-                       what_was_not_examined(report));
+    return fmt::format("{}; {}.{}", what_works(report, goal, knowledge),
+                       counted(count(Severity::warning), "warning"), what_was_not_examined(report));
   const Finding* cause = report.status == Status::unknown
                              ? find_by(report.findings, &Finding::status, Status::unknown)
                              : nullptr;

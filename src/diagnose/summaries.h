@@ -11,6 +11,6 @@ ModelSummary summarize_model(const Model& model);
 EnvironmentVerdict summarize_environment(const CheckContext& context, Status status);
 
 /// Builds the sentence from the report's status, findings and environments.
-std::string verdict_sentence(const Report& report, const Goal& goal);
+std::string verdict_sentence(const Report& report, const Goal& goal, const Knowledge& knowledge);
 
 }  // namespace ortvet

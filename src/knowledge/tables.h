@@ -103,10 +103,11 @@ struct Provider {
   std::vector<DeviceChoice> choose;
   std::map<std::string, std::string> unlisted_device_options;
   Strings cudnn_operators;
+  std::string lists_nodes_in;
   ORTVET_FIELDS(name, aliases, distributions, plugins, library, vendor, needs, otherwise, build_flag, device,
                 other_devices, first_choice, remote, optional_on, options, device_types, c_name, quantized,
                 partial, sequential, systems, vendor_wheel, index_option, choose, unlisted_device_options,
-                cudnn_operators, otherwise_on)
+                cudnn_operators, otherwise_on, lists_nodes_in)
 
   /// Some package on the index adds this provider.
   bool has_package() const { return !distributions.empty() || !plugins.empty(); }
@@ -131,12 +132,20 @@ struct FallbackMessage {
   ORTVET_FIELDS(reason, match)
 };
 
+struct AppOption {
+  std::string package;
+  std::string provider;
+  std::string how;
+  ORTVET_FIELDS(package, provider, how)
+};
+
 struct ProvidersTable {
   std::string source;
   std::string date;
   std::vector<Provider> provider;
   std::vector<FallbackMessage> fallback_message;
-  ORTVET_FIELDS(source, date, provider, fallback_message)
+  std::vector<AppOption> app_option;
+  ORTVET_FIELDS(source, date, provider, fallback_message, app_option)
 };
 
 struct Distribution {

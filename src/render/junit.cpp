@@ -1,6 +1,7 @@
 // A report as tests: the verdict, and a suite for each environment. A test fails only if the verdict does.
 #include "render/junit_page.h"
 #include "render/render.h"
+#include "render/run_rows.h"
 #include "render/trial_rows.h"
 #include "render/wording.h"
 
@@ -39,6 +40,19 @@ void add_finding_cases(const Report& report, const std::optional<std::string>& e
   }
 }
 
+/// As with a trial, a finding decides whether a test fails.
+JunitSuite session_suite(const ProgramRun& run) {
+  JunitSuite suite{run.program};
+  for (const WatchedSession& session : run.seen_sessions()) {
+    const RunSection section = session_section(session, true);
+    JunitCase& one = suite.cases.emplace_back(
+        JunitCase{fmt::format("session {}", suite.cases.size() + 1),
+                  session.error ? JunitCase::Result::skipped : JunitCase::Result::passed, section.heading});
+    for (const auto& [label, text] : section.details) one.details.push_back(listed({label, text}, ": "));
+  }
+  return suite;
+}
+
 }  // namespace
 
 std::string render_junit(const Report& report, const Style& /*style*/) {
@@ -65,6 +79,7 @@ std::string render_junit(const Report& report, const Style& /*style*/) {
            listed({trial_outcome(trial), trial.reason.value_or(time)}, ": ")});
     }
   }
+  if (report.run && report.run->sessions) suites.push_back(session_suite(*report.run));
   return junit_document(suites);
 }
 

@@ -2,6 +2,7 @@
 // collapsed.
 #include "render/markdown_page.h"
 #include "render/render.h"
+#include "render/run_rows.h"
 #include "render/text_facts.h"
 #include "render/trial_rows.h"
 
@@ -22,7 +23,7 @@ Strings lines_of(std::string_view text) {
 
 class MarkdownWriter {
  public:
-  explicit MarkdownWriter(const Report& report) : report_(report) {}
+  MarkdownWriter(const Report& report, bool verbose) : report_(report), verbose_(verbose) {}
 
   std::string write() {
     page_.heading(2, "ortvet: " + markdown_status(name_of(report_.status)));
@@ -47,6 +48,11 @@ class MarkdownWriter {
     if (const std::string hint = edit_project_hint(report_); !hint.empty()) page_.paragraph(hint);
     if (!notes.empty()) page_.heading(3, "Notes");
     page_.list(notes);
+    for (const RunSection& section :
+         report_.run ? run_sections(*report_.run, verbose_) : std::vector<RunSection>()) {
+      page_.heading(3, markdown_text(section.heading));
+      write_details(section.details);
+    }
     Page facts({});
     write_facts(report_, true, facts);
     if (!trim(facts.text()).empty()) {
@@ -81,9 +87,13 @@ class MarkdownWriter {
     page_.heading(3, markdown_text(rows.heading));
     for (Strings& cells : rows.table) std::ranges::transform(cells, cells.begin(), markdown_text);
     page_.table(rows.table);
+    write_details(rows.details);
+  }
+
+  void write_details(const Details& rows) {
     Strings details;
     std::string current;
-    for (const auto& [label, text] : rows.details) {
+    for (const auto& [label, text] : rows) {
       if (!label.empty()) current = label;
       details.push_back(fmt::format("**{}:** {}", markdown_text(current), markdown_text(text)));
     }
@@ -122,13 +132,14 @@ class MarkdownWriter {
   }
 
   const Report& report_;
+  bool verbose_;
   MarkdownPage page_;
 };
 
 }  // namespace
 
-std::string render_markdown(const Report& report, const Style& /*style*/) {
-  return MarkdownWriter(report).write();
+std::string render_markdown(const Report& report, const Style& style) {
+  return MarkdownWriter(report, style.verbose).write();
 }
 
 }  // namespace ortvet

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "render/render.h"
+#include "render/run_rows.h"
 #include "render/text_facts.h"
 #include "render/trial_rows.h"
 
@@ -48,6 +49,12 @@ class Writer {
           0, fmt::format("Add {} to see every alternative with its commands.", style_.verbose_option),
           Ink::faint);
     }
+    for (const RunSection& section :
+         report_.run ? run_sections(*report_.run, style_.verbose) : std::vector<RunSection>()) {
+      page_.gap();
+      page_.paragraph(0, section.heading, Ink::bold);
+      write_details(section.details);
+    }
     write_facts(report_, style_.verbose, page_);
     return std::string(trim(page_.text(), "\n")) + "\n";
   }
@@ -72,7 +79,11 @@ class Writer {
     page_.paragraph(0, rows.heading, Ink::bold);
     page_.table(2, rows.table, kTrialTextColumns);
     page_.gap();
-    for (const auto& [label, text] : rows.details)
+    write_details(rows.details);
+  }
+
+  void write_details(const Details& details) {
+    for (const auto& [label, text] : details)
       page_.row(label.empty() ? "" : "  " + label, Ink::faint, kDetailIndent, text);
   }
 

@@ -137,7 +137,7 @@ std::string milliseconds_text(double milliseconds) {
 }
 
 std::string trial_name(const Trial& trial) {
-  std::string name = replace_all(trial.provider, "ExecutionProvider", "");
+  std::string name = provider_label(trial.provider);
   if (trial.threads)
     return fmt::format("{}, {}", name, counted(static_cast<std::size_t>(*trial.threads), "thread"));
   if (!trial.device || is_cpu_trial(trial)) return name;

@@ -1,7 +1,7 @@
 // The table and the details of one model's trials, in words. Each format lays them out.
 #pragma once
 
-#include "ortvet/report.h"
+#include "render/wording.h"
 
 namespace ortvet {
 
@@ -13,8 +13,7 @@ struct TrialRows {
   std::string heading;
   /// The first row is the header.
   std::vector<Strings> table;
-  /// Pairs of a label and a text. An empty label continues the one before.
-  std::vector<std::pair<std::string, std::string>> details;
+  Details details;
 };
 
 TrialRows trial_rows(const Report& report, const TriedModel& model, bool verbose);

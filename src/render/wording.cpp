@@ -29,8 +29,7 @@ std::string provider_list(const EnvironmentVerdict& environment, bool verbose) {
                         (device.name ? ": " + *device.name : ""));
     }
     if (const auto& module = provider.after_import) details.push_back("after import " + *module);
-    providers.push_back(fmt::format("{} {}{}", replace_all(provider.name, "ExecutionProvider", ""),
-                                    name_of(provider.state),
+    providers.push_back(fmt::format("{} {}{}", provider_label(provider.name), name_of(provider.state),
                                     details.empty() ? "" : " (" + join(details, "; ") + ")"));
   }
   return listed(providers);

@@ -5,6 +5,9 @@
 
 namespace ortvet {
 
+/// Pairs of a label and a text. An empty label continues the one before.
+using Details = std::vector<std::pair<std::string, std::string>>;
+
 inline const EnvironmentVerdict* environment_of(const Report& report, const std::optional<std::string>& id) {
   return find_by(report.environments, &EnvironmentVerdict::id, id);
 }
@@ -31,6 +34,11 @@ Strings lines_of_step(const FixOrStep& step) {
 
 /// How to have the plan's edits of a project made. Empty if the plan has none that ortvet can make.
 std::string edit_project_hint(const Report& report);
+
+/// "CUDA" for "CUDAExecutionProvider".
+inline std::string provider_label(const std::string& name) {
+  return replace_all(name, "ExecutionProvider", "");
+}
 
 /// "CPU verified, CUDA broken (libraries)".
 std::string provider_list(const EnvironmentVerdict& environment, bool verbose = false);

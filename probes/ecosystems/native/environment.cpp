@@ -80,9 +80,8 @@ Environment describe_library(const LinkageScope& scope, const Target& target) {
   return environment;
 }
 
-/// Reads the version from the symbol version VERS_1.22.1, or else from a name such as
-/// libonnxruntime.1.22.1.dylib. A DLL's own version number is not used: in many releases its third part is a
-/// year.
+}  // namespace
+
 std::string version_from_files(const FileSystem& files, const std::string& path) {
   Strings names = read_elf(files.read_at(path)).value_or({}).versions_defined;
   std::erase_if(names, [](const std::string& name) { return !name.starts_with("VERS_"); });
@@ -94,8 +93,6 @@ std::string version_from_files(const FileSystem& files, const std::string& path)
   }
   return "";
 }
-
-}  // namespace
 
 Environment read_library(const Host& host, const Target& target, const Knowledge& knowledge) {
   const LinkageScope scope = library_scope(host, target, knowledge);

@@ -17,6 +17,11 @@ std::string library_path(const Host& host, const std::string& given);
 /// Like `library_path`, for the value of --library. Fails if the value is not an ONNX Runtime library.
 Result<std::string> resolve_library(const Host& host, const std::string& given);
 
+/// Reads the version from the symbol version VERS_1.22.1, or else from a name such as
+/// libonnxruntime.1.22.1.dylib. A DLL's own version number is not used: in many releases its third part is a
+/// year.
+std::string version_from_files(const FileSystem& files, const std::string& path);
+
 /// The core libraries in one directory, each once, under the shortest of its names that has a version.
 Strings runtime_libraries_in(const FileSystem& files, const std::string& folder);
 

@@ -12,6 +12,7 @@
 #include "platform/child.h"
 #include "platform/files.h"
 #include "platform/posix/child_memory.h"
+#include "platform/posix/exec.h"
 #include "platform/posix/supervisor.h"
 
 namespace ortvet {
@@ -44,13 +45,6 @@ struct Channel {
   }
 };
 
-std::vector<char*> pointers_to(Strings& texts) {
-  std::vector<char*> pointers;
-  for (std::string& text : texts) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 /// Reads once, keeping the end of the stream. Returns the number of bytes read.
 std::size_t drain(Descriptor& stream, std::string& kept) {
   if (!stream) return 0;
@@ -69,12 +63,6 @@ void feed(Descriptor& stream, std::string_view& input) {
   const ssize_t sent = send(stream.get(), input.data(), input.size(), MSG_NOSIGNAL);
   if (sent > 0) input.remove_prefix(static_cast<std::size_t>(sent));
   if (input.empty() || (sent < 0 && errno != EAGAIN && errno != EINTR)) stream.close();
-}
-
-Outcome with_ending(Outcome outcome, int status) {
-  outcome.end = WIFSIGNALED(status) ? Outcome::End::signalled : Outcome::End::exited;
-  outcome.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-  return outcome;
 }
 
 /// Takes the child's id from the start of the supervisor's messages, once it has arrived.
@@ -112,7 +100,8 @@ Result<Outcome> conclude(Outcome outcome, const std::string& told, const Command
 std::string Outcome::signal_name() const {
   static const std::map<int, std::string> kNames = {
       {SIGILL, "SIGILL"}, {SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGABRT, "SIGABRT"},
-      {SIGFPE, "SIGFPE"}, {SIGKILL, "SIGKILL"}, {SIGTERM, "SIGTERM"}, {SIGSYS, "SIGSYS"}};
+      {SIGFPE, "SIGFPE"}, {SIGKILL, "SIGKILL"}, {SIGTERM, "SIGTERM"}, {SIGSYS, "SIGSYS"},
+      {SIGINT, "SIGINT"}, {SIGHUP, "SIGHUP"},   {SIGQUIT, "SIGQUIT"}, {SIGPIPE, "SIGPIPE"}};
   const auto found = kNames.find(code);
   return found == kNames.end() ? fmt::format("signal {}", code) : found->second;
 }

@@ -19,16 +19,15 @@
 #include <string_view>
 #include <utility>
 
+#include "platform/posix/exec.h"
 #include "platform/posix/supervisor.h"
 
 namespace ortvet {
 namespace {
 
-constexpr int kControl = 3;
-
 void tell(Ending::Kind kind, int value) {
   const Ending ending{kind, value};
-  send(kControl, &ending, sizeof(ending), MSG_NOSIGNAL);
+  send(kControlDescriptor, &ending, sizeof(ending), MSG_NOSIGNAL);
 }
 
 [[noreturn]] void give_up(Ending::Kind kind) {
@@ -36,27 +35,11 @@ void tell(Ending::Kind kind, int value) {
   _exit(127);
 }
 
-void keep_only(std::array<int, 4> descriptors) {
-  for (int& descriptor : descriptors) descriptor = fcntl(descriptor, F_DUPFD, kControl + 1);
-  int target = 0;
-  for (const int descriptor : descriptors) dup2(descriptor, target++);
-  fcntl(kControl, F_SETFD, FD_CLOEXEC);
-#ifdef SYS_close_range
-  if (syscall(SYS_close_range, kControl + 1, ~0U, 0) == 0) return;
-#endif
-  const long limit = std::min(sysconf(_SC_OPEN_MAX), 65536L);
-  for (int descriptor = kControl + 1; descriptor < limit; ++descriptor) close(descriptor);
-}
-
 [[noreturn]] void become_child(const Launch& launch) {
   setpgid(0, 0);
   tell(Ending::Kind::started, getpid());
-  for (int number = 1; number < NSIG; ++number) static_cast<void>(signal(number, SIG_DFL));
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  const rlimit no_core_file{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core_file);
+  reset_signals();
+  forbid_core_file();
   const User* user = launch.user;
   if (user != nullptr &&
       (setgroups(static_cast<unsigned short>(user->groups.size()), user->groups.data()) != 0 ||
@@ -127,8 +110,8 @@ void watch(pid_t child) {
       return;
     fd_set control;
     FD_ZERO(&control);
-    FD_SET(kControl, &control);
-    if (pselect(kControl + 1, &control, nullptr, nullptr, nullptr, &all_but_child) > 0) return;
+    FD_SET(kControlDescriptor, &control);
+    if (pselect(kControlDescriptor + 1, &control, nullptr, nullptr, nullptr, &all_but_child) > 0) return;
   }
 }
 
@@ -156,14 +139,14 @@ void supervise(const Launch& launch) {
   sigprocmask(SIG_SETMASK, &all, nullptr);
   static_cast<void>(signal(SIGCHLD, [](int /*number*/) {}));
   setsid();
-  keep_only(launch.descriptors);
+  keep_only_descriptors(launch.descriptors);
 #ifdef __linux__
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 #endif
   const pid_t child = fork();
   if (child < 0) give_up(Ending::Kind::exec_failed);
   if (child == 0) become_child(launch);
-  for (int descriptor = 0; descriptor < kControl; ++descriptor) close(descriptor);
+  for (int descriptor = 0; descriptor < kControlDescriptor; ++descriptor) close(descriptor);
   watch(child);
   clear_away(child);
   _exit(0);

@@ -1,0 +1,125 @@
+#include "explain/explain_run.h"
+
+#include "diagnose/diagnose.h"
+#include "diagnose/summaries.h"
+#include "explain/explain.h"
+
+namespace ortvet {
+namespace {
+
+constexpr std::size_t kMaxExplainedErrors = 8;
+
+class RunExplainer {
+ public:
+  RunExplainer(const Snapshot& snapshot, const Goal& goal, const Knowledge& knowledge)
+      : snapshot_(snapshot),
+        goal_(goal),
+        knowledge_(knowledge),
+        report_(diagnose(snapshot, goal, knowledge)) {}
+
+  Report finish() && {
+    for (std::size_t i = 0; i < std::min(report_.findings.size(), kMaxExplainedErrors); ++i)
+      explain_session_error(report_.findings[i]);
+    if (goal_.run->has_failed()) explain_failure();
+    std::ranges::stable_sort(report_.findings, std::greater(), &Finding::severity);
+    report_.status = Status::ok;
+    for (const Finding& finding : report_.findings) report_.status = std::max(report_.status, finding.status);
+    report_.summary = verdict_sentence(report_, goal_, knowledge_);
+    return std::move(report_);
+  }
+
+ private:
+  std::optional<Report> explain_text(const std::string& text,
+                                     const std::optional<std::string>& environment) const {
+    SignatureScanner scanner(knowledge_.signatures());
+    const auto log = scanner.add(text) ? scanner.finish() : Error{};
+    if (!log) return std::nullopt;
+    Goal where;
+    if (environment) where.environments = {*environment};
+    const bool has_place = !snapshot_.facts.environments.empty();
+    return explain(*log, has_place ? &snapshot_ : nullptr, where, knowledge_, snapshot_.probed_at);
+  }
+
+  void add_steps(const Report& explained, const std::string& id) {
+    for (const Step& step : explained.plan) {
+      const auto is_same = [&](const Step& one) {
+        return one.operations == step.operations &&
+               (!step.operations.empty() || one.resolves == step.resolves);
+      };
+      if (is_in(id, step.resolves) && std::ranges::none_of(report_.plan, is_same))
+        report_.plan.push_back(step);
+    }
+  }
+
+  /// The error that the runtime gave for the session or the provider of a finding that has no cause yet.
+  std::optional<std::string> error_behind(const Finding& finding) const {
+    for (const WatchedSession& session : goal_.run->seen_sessions()) {
+      if (session.environment != finding.environment) continue;
+      if (finding.id == "run.session-failed"_id && session.error &&
+          finding.subjects == Subjects{Subject::file(session.model_name())})
+        return session.error;
+      if (finding.id == "run.provider-fallback"_id && finding.severity != Severity::info &&
+          session.provider_errors.contains(finding.provider.value_or("")))
+        return session.provider_errors.at(finding.provider.value_or(""));
+    }
+    return std::nullopt;
+  }
+
+  void explain_session_error(Finding& finding) {
+    const auto error = error_behind(finding);
+    const auto explained = error ? explain_text(*error, finding.environment) : std::nullopt;
+    if (!explained || explained->status != Status::error) return;
+    const Finding& cause = explained->findings.front();
+    if (cause.confirmation == Confirmation::contradicted) return;
+    std::erase_if(report_.plan, [&](const Step& step) { return step.resolves == Strings{finding.id}; });
+    finding.evidence.insert(finding.evidence.end(), cause.evidence.begin(), cause.evidence.end());
+    finding.title = cause.title + (finding.id == "run.session-failed"_id ? "" : ", so the program fell back");
+    finding.id = cause.id;
+    finding.fixes = cause.fixes;
+    finding.references = cause.references;
+    add_steps(*explained, cause.id);
+  }
+
+  void explain_failure() {
+    const ProgramRun& run = *goal_.run;
+    auto explained = explain_text(run.error_output.value_or(""), std::nullopt);
+    if (!explained && !run.traceback.empty()) explained = explain_text(run.traceback, std::nullopt);
+    Strings error_lines;
+    for (Finding cause : explained ? explained->findings : std::vector<Finding>()) {
+      const auto is_told = [&](const Finding& one) {
+        return one.id == cause.id || (one.provider && one.provider == cause.provider);
+      };
+      if (cause.id == "log.unrecognised"_id) error_lines = cause.evidence;
+      if (cause.id == "log.unrecognised"_id || is_in(cause.id, goal_.ignore) ||
+          std::ranges::any_of(report_.findings, is_told))
+        continue;
+      cause.status = cause.severity == Severity::error ? Status::error : Status::ok;
+      add_steps(*explained, cause.id);
+      report_.findings.push_back(std::move(cause));
+    }
+    // A fallback is no cause of a failure, because the program went on.
+    const bool has_cause = std::ranges::any_of(report_.findings, [](const Finding& one) {
+      return one.severity == Severity::error && (!one.provider || one.log);
+    });
+    const auto ending =
+        std::ranges::find(report_.findings, std::string("run.program-failed"_id), &Finding::id);
+    if (ending == report_.findings.end()) return;
+    ending->evidence = error_lines;
+    if (!has_cause) return;
+    std::erase_if(report_.plan, [&](const Step& step) { return step.resolves == Strings{ending->id}; });
+    report_.findings.erase(ending);
+  }
+
+  const Snapshot& snapshot_;
+  const Goal& goal_;
+  const Knowledge& knowledge_;
+  Report report_;
+};
+
+}  // namespace
+
+Report diagnose_run(const Snapshot& snapshot, const Goal& goal, const Knowledge& knowledge) {
+  return RunExplainer(snapshot, goal, knowledge).finish();
+}
+
+}  // namespace ortvet
