@@ -233,6 +233,9 @@ struct ModelSummary {
 
 ORTVET_ENUM(TrialState, ran, failed, skipped)
 
+/// A provider counts as faster than the CPU from this ratio of their times.
+inline constexpr double kClearSpeedup = 1.1;
+
 /// One model on one provider and device. The fields are those of TrialResult and TrialReadings.
 struct Trial {
   std::string model;

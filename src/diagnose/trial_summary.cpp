@@ -93,6 +93,13 @@ Strings providers_that_ran(const Report& report, const TriedModel& model) {
   return names;
 }
 
+bool has_clear_winner(const Report& report) {
+  const Trial* best = find_by(report.trials, &Trial::is_best, true);
+  const Trial& on_cpu = report.trials.front();
+  return best != nullptr && (best->provider == kCpuProvider || !best->latency_ms || !on_cpu.latency_ms ||
+                             on_cpu.latency_ms->p50 >= kClearSpeedup * best->latency_ms->p50);
+}
+
 }  // namespace
 
 void summarize_trials(const CheckContext& context, const std::vector<ProviderVerdict>& providers,
@@ -123,7 +130,7 @@ std::string what_trials_show(const Report& report) {
       "{} on {}{}", models.size() == 1 ? first.model + " runs" : counted(models.size(), "model") + " run",
       common.empty() ? "at least one provider" : prose_list(common),
       environments.size() > 1 ? " in " + counted(environments.size(), "environment") : "");
-  if (report.tried_models.size() == 1 && common.size() > 1 && first.best_provider)
+  if (report.tried_models.size() == 1 && common.size() > 1 && first.best_provider && has_clear_winner(report))
     sentence += ", and is fastest on " + short_provider_name(*first.best_provider);
   const auto is_unchecked = [](const Trial& trial) {
     return trial.provider != kCpuProvider && trial.state == TrialState::ran &&

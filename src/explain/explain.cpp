@@ -186,8 +186,10 @@ class Explainer {
       if (from_log.id != finding.id)
         finding.evidence.insert(finding.evidence.begin(), "the log says: " + from_log.title);
     } else {
-      plan = plan_from_log(cause, confirmed ? *machine_ : machine_of(cause, report_.probed_at),
-                           confirmed ? environment : nullptr, finding);
+      // The output of a watched program is known to come from this machine.
+      const bool is_from_here = confirmed || (goal_.run && environment != nullptr);
+      plan = plan_from_log(cause, is_from_here ? *machine_ : machine_of(cause, report_.probed_at),
+                           is_from_here ? environment : nullptr, finding);
       if (!answer.evidence.empty()) finding.evidence.push_back(answer.evidence);
     }
     if (machine_ != nullptr && !cause.signature().is_harmless()) finding.confirmation = answer.confirmation;

@@ -10,7 +10,7 @@ namespace ortvet {
 /// Whether a machine could confirm any cause in the log, so that probing is worth the time.
 bool is_checkable(const LogSummary& log);
 
-/// `machine` may be null. Only `environments` is read from the goal. `now` is a timestamp.
+/// `machine` may be null. Only `environments` and `run` are read from the goal. `now` is a timestamp.
 Report explain(const LogSummary& log, const Snapshot* machine, const Goal& goal, const Knowledge& knowledge,
                const std::string& now);
 

@@ -34,7 +34,7 @@ class RunExplainer {
     SignatureScanner scanner(knowledge_.signatures());
     const auto log = scanner.add(text) ? scanner.finish() : Error{};
     if (!log) return std::nullopt;
-    Goal where;
+    Goal where{.run = goal_.run};
     if (environment) where.environments = {*environment};
     const bool has_place = !snapshot_.facts.environments.empty();
     return explain(*log, has_place ? &snapshot_ : nullptr, where, knowledge_, snapshot_.probed_at);
@@ -53,6 +53,9 @@ class RunExplainer {
 
   /// The error that the runtime gave for the session or the provider of a finding that has no cause yet.
   std::optional<std::string> error_behind(const Finding& finding) const {
+    // The finding already says that the provider's name is misspelt.
+    const Provider* meant = knowledge_.provider(finding.provider.value_or(""));
+    if (meant != nullptr && meant->name != finding.provider) return std::nullopt;
     for (const WatchedSession& session : goal_.run->seen_sessions()) {
       if (session.environment != finding.environment) continue;
       if (finding.id == "run.session-failed"_id && session.error &&
@@ -68,22 +71,25 @@ class RunExplainer {
   void explain_session_error(Finding& finding) {
     const auto error = error_behind(finding);
     const auto explained = error ? explain_text(*error, finding.environment) : std::nullopt;
-    if (!explained || explained->status != Status::error) return;
+    if (!explained || explained->status == Status::unknown) return;
     const Finding& cause = explained->findings.front();
     if (cause.confirmation == Confirmation::contradicted) return;
     std::erase_if(report_.plan, [&](const Step& step) { return step.resolves == Strings{finding.id}; });
     finding.evidence.insert(finding.evidence.end(), cause.evidence.begin(), cause.evidence.end());
     finding.title = cause.title + (finding.id == "run.session-failed"_id ? "" : ", so the program fell back");
-    finding.id = cause.id;
+    // A mistake such as a wrong path has no id of its own.
+    if (explained->status == Status::error) finding.id = cause.id;
     finding.fixes = cause.fixes;
     finding.references = cause.references;
     add_steps(*explained, cause.id);
+    explained_ids_.push_back(cause.id);
   }
 
   void explain_failure() {
     const ProgramRun& run = *goal_.run;
     auto explained = explain_text(run.error_output.value_or(""), std::nullopt);
-    if (!explained && !run.traceback.empty()) explained = explain_text(run.traceback, std::nullopt);
+    if ((!explained || explained->status == Status::unknown) && !run.traceback.empty())
+      explained = explain_text(run.traceback, std::nullopt);
     Strings error_lines;
     for (Finding cause : explained ? explained->findings : std::vector<Finding>()) {
       const auto is_told = [&](const Finding& one) {
@@ -91,8 +97,14 @@ class RunExplainer {
       };
       if (cause.id == "log.unrecognised"_id) error_lines = cause.evidence;
       if (cause.id == "log.unrecognised"_id || is_in(cause.id, goal_.ignore) ||
-          std::ranges::any_of(report_.findings, is_told))
+          is_in(cause.id, explained_ids_))
         continue;
+      if (const auto told = std::ranges::find_if(report_.findings, is_told); told != report_.findings.end()) {
+        if (told->provider || cause.severity != Severity::error) continue;
+        told->severity = Severity::error;
+        told->status = Status::error;
+        continue;
+      }
       cause.status = cause.severity == Severity::error ? Status::error : Status::ok;
       add_steps(*explained, cause.id);
       report_.findings.push_back(std::move(cause));
@@ -114,6 +126,8 @@ class RunExplainer {
   const Goal& goal_;
   const Knowledge& knowledge_;
   Report report_;
+  /// The causes that the errors of sessions have shown.
+  Strings explained_ids_;
 };
 
 }  // namespace

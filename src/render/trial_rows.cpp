@@ -125,8 +125,8 @@ std::string best_text(const Trial& best, const Trial& on_cpu) {
   if (!best.latency_ms || !on_cpu.latency_ms || best.latency_ms->p50 <= 0 || is_cpu_trial(best))
     return trial_name(best);
   const double ratio = on_cpu.latency_ms->p50 / best.latency_ms->p50;
-  return ratio < 1.1 ? trial_name(best) + ", about as fast as the CPU"
-                     : fmt::format("{}, {:.1f} times as fast as the CPU", trial_name(best), ratio);
+  return ratio < kClearSpeedup ? trial_name(best) + ", about as fast as the CPU"
+                               : fmt::format("{}, {:.1f} times as fast as the CPU", trial_name(best), ratio);
 }
 
 }  // namespace

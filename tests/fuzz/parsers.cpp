@@ -23,6 +23,7 @@
 #include "formats/python/requirements_file.h"
 #include "formats/text/encoding.h"
 #include "formats/text/toml.h"
+#include "hook_records.h"
 #include "hub/messages.h"
 #include "project_files.h"
 #include "render/render.h"
@@ -251,7 +252,8 @@ const std::vector<FuzzedParser>& fuzzed_parsers() {
                                                   {"manifests", check_manifest, manifest_seeds},
                                                   {"locks", check_lock_file, lock_seeds},
                                                   {"outlines", check_outline, outline_seeds},
-                                                  {"tensors", check_tensor_file, tensor_seeds}};
+                                                  {"tensors", check_tensor_file, tensor_seeds},
+                                                  {"records", check_hook_records, hook_record_seeds}};
   return kParsers;
 }
 

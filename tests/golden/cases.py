@@ -28,6 +28,10 @@ class Case:
     also_no_probe: bool = False
     # The earlier snapshot for `ortvet diff`, described as in `on`. The goal is that of the first check.
     diff_from: str = ""
+    # The flags of each `ortvet run`, on a program that leaves these records and exits with this status.
+    run: list[str] = field(default_factory=list)
+    records: list[Json] = field(default_factory=list)
+    exit_status: int = 0
     # Text files for the working folder, by their paths.
     files: dict[str, str] = field(default_factory=dict)
     # The formats of each report. "fix" is the script of `ortvet fix`.
@@ -69,7 +73,7 @@ def listed_case(name: str, fields: Json) -> Case:
     for key in ("check", "explain"):
         if isinstance(fields.get(key), str):
             fields[key] = [fields[key]]
-    if "explain" not in fields:
+    if "explain" not in fields and "run" not in fields:
         fields.setdefault("check", [""])
     return Case(name, patch=patch, **fields)
 

@@ -14,6 +14,7 @@ from golden import compact_json
 from golden.cases import HERE, Case
 from golden.model_files import MODELS, SIZES
 from golden.snapshots import snapshot_of
+from support.hook_files import write_hook_files
 from support.hub import Hub, answer
 from support.program import ROOT, Ortvet
 
@@ -94,6 +95,8 @@ class Transcript:
                 )
         for log in case.explain:
             self.explain(log)
+        for flags in case.run:
+            self.watch(shlex.split(flags))
         return masked("\n".join(self.parts).replace(str(self.ortvet.cwd), "/srv/work"))
 
     def write(self, path: str, content: bytes) -> None:
@@ -122,11 +125,20 @@ class Transcript:
         if self.case.also_no_probe:
             self.run("explain", "error.log", "--no-probe", *flags, "--format", "json")
 
+    def watch(self, flags: list[str]) -> None:
+        python = snapshot_of(self.case.on, self.case.patch)["facts"]["environments"][0]["path"]
+        write_hook_files(
+            self.ortvet.cwd / "records", json.loads(json.dumps(self.case.records).replace("PYTHON", python))
+        )
+        self.write("app.sh", f'cp records/* "$ORTVET_RUN_RECORDS"; exit {self.case.exit_status}'.encode())
+        for name in self.case.formats:
+            self.run("run", *self.where, *flags, "--output", "-", "--format", name, "sh", "app.sh")
+
     def run(self, *arguments: str) -> Any:
         done = self.ortvet.run(*arguments)
         assert done.stderr == "", f"ortvet {shlex.join(arguments)}\n{done.stderr}"
         output, report = done.stdout, None
-        if arguments[-1] == "json":
+        if "json" in arguments:
             report = json.loads(output)
             if "host" in report:
                 known = next((name for name, host in self.hosts.items() if host == report["host"]), None)

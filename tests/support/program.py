@@ -37,6 +37,8 @@ class Ortvet:
         self.home.mkdir(parents=True)
         self.cwd.mkdir()
         self.env = {"PATH": "/usr/bin:/bin", "HOME": str(self.home), "ORT_DISABLE_TELEMETRY": "1"}
+        # As root, `ortvet run` would otherwise keep its hooks in /var/cache.
+        self.env["XDG_CACHE_HOME"] = str(self.home / ".cache")
         self.env |= {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 
     def options(self, env=None):

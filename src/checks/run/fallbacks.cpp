@@ -160,11 +160,16 @@ void check_fallbacks(const CheckContext& context, Issues& found) {
   };
   const auto blocks_requirement = [&](const Issue& issue) {
     const auto& provider = issue.finding.provider;
+    // The provider worked for the program, so only the required device can be missing.
+    if (provider && usage_in_program(context, {*provider}) == Usage::used &&
+        issue.finding.id != "ep.no-device"_id)
+      return false;
     return std::ranges::any_of(requirements, [&](const RunRequirement& one) {
       return is_unmet(one) && (!provider || one.provider.empty() || one.provider == *provider);
     });
   };
-  // The program may have caught the error of its import.
+  // The program may have caught the error of its import. If the error ended the program, its output shows
+  // that.
   const bool is_broken =
       sessions_in(context).empty() && context.environment.holds_runtime() && runtime_failure(context);
   for (Issue& issue : checked) {
@@ -172,7 +177,7 @@ void check_fallbacks(const CheckContext& context, Issues& found) {
     if (blocks_requirement(issue)) {
       found.push_back(std::move(issue));
     } else if (is_broken && !issue.finding.provider) {
-      if (!context.goal.run->has_failed()) issue.finding.severity = Severity::warning;
+      issue.finding.severity = Severity::warning;
       found.push_back(std::move(issue));
     }
   }

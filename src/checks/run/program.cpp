@@ -132,9 +132,10 @@ void check_all_was_seen(const CheckContext& context, Issues& found) {
               .required = !unseen.empty()};
   issue.finding.title = !unseen.empty()
                             ? "ortvet could not see whether the program used " + prose_list(unseen)
-                        : run.sessions         ? "ortvet could not see all of the program's sessions"
-                        : run.runtimes.empty() ? "ortvet saw no ONNX Runtime in this program"
-                                               : "ortvet saw no session in this program";
+                        : run.sessions ? "ortvet could not see all of the program's sessions"
+                        : !run.pid && !run.not_watched.empty() ? "ortvet could not watch this program"
+                        : run.runtimes.empty()                 ? "ortvet saw no ONNX Runtime in this program"
+                                                               : "ortvet saw no session in this program";
   for (const Unwatched& obstacle : run.not_watched) {
     const auto [reason, advice] = describe_obstacle(obstacle);
     add_once(issue.finding.evidence, reason);

@@ -27,9 +27,10 @@ Usage usage_of_kind(const EnvironmentView& view, const WatchedSession& session, 
   return kind == "CPU" || provider->can_use(kind) ? Usage::not_seen : Usage::not_used;
 }
 
-std::string short_names(const Strings& providers) {
+std::string short_names(const Strings& providers, const std::map<std::string, std::string>& devices = {}) {
   Strings names;
-  for (const std::string& name : providers) names.push_back(short_provider_name(name));
+  for (const std::string& name : providers)
+    names.push_back(requirement_name({name, devices.contains(name) ? devices.at(name) : ""}));
   return prose_list(names);
 }
 
@@ -162,7 +163,8 @@ Strings session_evidence(const Sessions& sessions) {
                                 : session->providers_used ? "got " + short_names(*session->providers_used)
                                                           : "left the choice to the runtime";
     lines.push_back(fmt::format("the session for {} asked for {}, and {}", session_name(*session),
-                                asked.empty() ? "no provider" : short_names(asked), outcome));
+                                asked.empty() ? "no provider" : short_names(asked, session->devices),
+                                outcome));
   }
   return lines;
 }

@@ -64,7 +64,7 @@ void check_failed_sessions(const CheckContext& context, Issues& found) {
                       .severity = context.goal.run->has_failed() ? Severity::error : Severity::warning,
                       .title = "The program could not make a session for " + models_name(sessions),
                       .evidence = evidence},
-                     {{.text = "Check the model's path, and then run `ortvet --model` on the model."}}});
+                     {{.text = "Check the model with `ortvet --model FILE`."}}});
   }
 }
 

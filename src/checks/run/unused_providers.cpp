@@ -108,7 +108,7 @@ void check_requirement(const CheckContext& context, const RunRequirement& wanted
     return has_lost(context, *one, wanted) && !one->error;
   };
   const Sessions all = sessions_in(context);
-  if (all.empty() || (others.empty() && never_run.empty() && std::ranges::any_of(all, is_told))) return;
+  if (all.empty() || (others.empty() && std::ranges::any_of(all, is_told))) return;
   Issue issue = not_used(context, wanted, others.empty() ? all : others, "The program did not use " + name);
   issue.required = true;
   if (!never_run.empty()) {

@@ -1,12 +1,18 @@
 // The functions that glibc's loader calls through LD_AUDIT. They record each library that is loaded, and each
 // search that fails, from the moment that a process first looks for ONNX Runtime.
+#include "process.h"
 #include "records.h"
 #include "runtimes.h"
+#include "static_tls.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
 /// la_objsearch gets this flag with the name that was asked for, and then other flags with each path.
 enum { kOriginalName = 1 };
+/// la_activity gets this flag when the loader has finished a change.
+enum { kConsistent = 0 };
+
+static bool has_started;
 
 /// The loader does not report a failure. So a search is kept in the mapped file until a library is loaded,
 /// and ortvet also finds it there if the loader ends the process.
@@ -54,6 +60,12 @@ EXPORTED unsigned la_version(unsigned newest) {
   return 1;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): glibc fixes the type.
+EXPORTED void la_activity(uintptr_t* cookie, unsigned flag) {
+  (void)cookie;
+  if (flag == kConsistent) has_started = true;
+}
+
 // The loader's cookie for an object is the address of its link_map.
 // NOLINTNEXTLINE(readability-non-const-parameter): glibc fixes the type.
 EXPORTED char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
@@ -74,8 +86,8 @@ EXPORTED char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) 
 /// The object is mapped, and nothing has been bound to its symbols yet.
 // NOLINTNEXTLINE(readability-non-const-parameter)
 EXPORTED unsigned la_objopen(struct link_map* object, long space, uintptr_t* cookie) {
-  (void)space;
   (void)cookie;
+  if (!has_started && space == 0) make_room_for_tls(object);
   if (!is_watched()) return 0;
   if (is_same_text(file_name(object->l_name), "libc.so.6")) {
     const ElfW(Sym)* clock = find_function(object, "clock_gettime");

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include "records.h"
+#include "process.h"
 
 static const void* dynamic_table(const struct link_map* object, long tag) {
   for (const ElfW(Dyn)* entry = object->l_ld; entry != NULL && entry->d_tag != DT_NULL; ++entry) {

@@ -1,46 +1,24 @@
 #include "records.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <sys/resource.h>
+
+#include "process.h"
 
 enum { kMaxRecords = 8192, kFileSizeNeeded = 64 << 20 };
 
 Counters* counters;
-Word page_size;
 
-static char** variables;
 static char folder[kPathSize];
 static char records_path[kPathSize];
 static _Atomic uint64_t written[kMaxRecords];
 
-static const char* variable(const char* name_and_equals) {
-  for (char** entry = variables; *entry != NULL; ++entry) {
-    const char* value = after_start(*entry, name_and_equals);
-    if (value != NULL) return value;
-  }
-  return "";
-}
-
-/// glibc gives these arguments to each library's constructor.
-__attribute__((constructor)) static void read_variables(int count, char** arguments, char** environment) {
-  (void)count;
-  (void)arguments;
-  variables = environment;
-  append_text(folder, sizeof(folder), variable("ORTVET_RUN_RECORDS="));
-  while (*environment != NULL) ++environment;
-  for (const Word* entry = (const Word*)(environment + 1); entry[0] != AT_NULL; entry += 2) {
-    if (entry[0] == AT_PAGESZ) page_size = entry[1];
-  }
-}
-
-bool is_watched(void) { return folder[0] != '\0'; }
-
-const char* program_path(void) {
-  static char path[kPathSize];
-  if (path[0] == '\0')
-    SYSTEM_CALL(readlinkat, (Word)AT_FDCWD, (Word) "/proc/self/exe", (Word)path, sizeof(path) - 1);
-  return path;
+bool is_watched(void) {
+  // The first call comes before the program runs, which may overwrite its variables.
+  static bool is_read;
+  if (!is_read) append_text(folder, sizeof(folder), variable("ORTVET_RUN_RECORDS="));
+  is_read = true;
+  return folder[0] != '\0';
 }
 
 /// A write past the limit would kill the program with SIGXFSZ.

@@ -40,17 +40,11 @@ typedef struct {
 /// Null until `start_recording` has succeeded.
 extern Counters* counters;
 
-/// The number of bytes in a page of memory.
-extern Word page_size;
-
 /// Whether ortvet started this process, directly or not.
 bool is_watched(void);
 
 /// Makes this process's files, once. Most processes never use ONNX Runtime, and get no files.
 void start_recording(void);
-
-/// The path of the main program, which the loader leaves empty.
-const char* program_path(void);
 
 void begin_record(Record* record, const char* kind);
 /// `name` ends with "=". A null value adds nothing.

@@ -4,7 +4,6 @@ Each wrapper calls the real method exactly once, and the hook's own errors are s
 a tensor. A wrapper removes itself from the traceback of an exception, which works from Python 3.11.
 """
 
-import atexit
 import contextlib
 import functools
 import os
@@ -42,7 +41,6 @@ def start(own_watcher: Any) -> None:
     global watcher, files
     watcher = own_watcher
     files = watcher.load("ortvet_records")
-    atexit.register(note_uncaught_error)
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=leave_parents_files)
 
@@ -93,14 +91,12 @@ def note_search(spec: Any) -> None:
     own_records()
 
 
-def note_uncaught_error() -> None:
+def note_uncaught_error(error: BaseException) -> None:
     """ortvet cannot read error output that goes to a terminal."""
-    with contextlib.suppress(Exception):
-        error = sys.last_value
-        import traceback
+    import traceback
 
-        lines = traceback.format_exception(type(error), error, sys.last_traceback)
-        own_records().write("error", [("text", "".join(lines)[-MAX_TRACEBACK:])])
+    lines = traceback.format_exception(type(error), error, error.__traceback__)
+    own_records().write("error", [("text", "".join(lines)[-MAX_TRACEBACK:])])
 
 
 def without_hook_frame(error: BaseException) -> None:

@@ -1,7 +1,7 @@
 """The part of `ortvet run` that each Python of the program runs at its start.
 
 It waits for `import onnxruntime`, and then hands over to any other sitecustomize. Every Python reads this
-file, so it has no syntax that Python 2 refuses, and it imports nothing that is not loaded already.
+file, so it has no syntax that Python 2 refuses, and it imports only built-in or loaded modules.
 """
 
 import os
@@ -35,6 +35,12 @@ class Watcher:
             getattr(self.sessions, event)(argument)
         except Exception:
             pass
+
+    def note_ending(self):
+        # type: () -> None
+        error = getattr(sys, "last_value", None)
+        if error is not None:
+            self.tell("note_uncaught_error", error)
 
     def load(self, name):
         # type: (str) -> Any
@@ -89,6 +95,7 @@ sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
 if sys.version_info >= (3, 6) and os.environ.get("ORTVET_RUN_RECORDS"):
     WATCHER = Watcher()
     sys.meta_path.insert(0, WATCHER)
+    __import__("atexit").register(WATCHER.note_ending)
     # A .pth file can import it before this file runs.
     if "onnxruntime" in sys.modules:
         WATCHER.tell("watch_module", sys.modules["onnxruntime"])

@@ -1,0 +1,76 @@
+"""Runs programs under `ortvet run`."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from support.environments import call, site_packages
+
+C_PROGRAM = Path(__file__).with_name("c_program.c")
+
+# app.py MODEL [PROVIDER...]
+PYTHON_PROGRAM = """\
+import sys, numpy, onnxruntime
+session = onnxruntime.InferenceSession(sys.argv[1], providers=sys.argv[2:] or None)
+shape = [size if isinstance(size, int) else 1 for size in session.get_inputs()[0].shape]
+for _ in range(3):
+    (y,) = session.run(None, {"x": numpy.full(shape, 4321.5, numpy.float32)})
+print(*session.get_providers(), y.sum())
+"""
+
+LARGE_TLS = """
+static __thread char bytes[100000] __attribute__((tls_model("initial-exec")));
+char* first_byte(void) { return bytes; }
+"""
+
+
+class Watched:
+    """One run of a program, with its JSON report."""
+
+    def __init__(self, ortvet, *command, flags=(), **options):
+        saved = ortvet.home / "report.json"
+        self.done = ortvet.run(*watching(saved, *flags), *command, **options)
+        self.report = json.loads(saved.read_text())
+        self.run = self.report["run"]
+        self.sessions = self.run["sessions"]
+        self.findings = [(one["severity"], one["id"]) for one in self.report["findings"]]
+        self.outcome = (self.done.returncode, self.report["status"], self.findings)
+
+    def finding(self, finding_id):
+        return next(one for one in self.report["findings"] if one["id"] == finding_id)
+
+
+def watching(report, *flags):
+    """ortvet's arguments before the program's. Unless they have --ignore, a CPU limit here adds no finding."""
+    quiet = [] if "--ignore" in flags else ["--ignore", "cpu.threads-exceed-limit"]
+    return ["run", "--format", "json", "--output", report, *quiet, *flags, "--"]
+
+
+def unwatched(ortvet, *command, env=None, **options):
+    command = list(map(str, command))
+    return subprocess.run(command, capture_output=True, timeout=900, **ortvet.options(env), **options)
+
+
+def visible(done):
+    return done.returncode, done.stdout, done.stderr
+
+
+def short(providers):
+    return [name.removesuffix("ExecutionProvider") for name in providers]
+
+
+def wheel_library(python):
+    (library,) = site_packages(python).glob("onnxruntime/capi/libonnxruntime.so.1.*")
+    return library
+
+
+def c_program(folder, library, *flags):
+    """Links the program with the library, under the library's own soname."""
+    folder.mkdir(exist_ok=True)
+    (folder / "libonnxruntime.so.1").symlink_to(library)
+    for other in library.parent.glob("lib*"):
+        if not other.name.startswith("libonnxruntime.so"):
+            (folder / other.name).symlink_to(other)
+    linking = [] if "-DOPEN_LIBRARY" in flags else [library, "-Wl,-rpath,$ORIGIN"]
+    call("cc", "-g", "-o", folder / "program", C_PROGRAM, *linking, *flags, "-ldl")
+    return folder / "program"
