@@ -181,6 +181,19 @@ def test_a_native_binding(ortvet, simulation, gpu_python, build):
             assert session["source"].endswith("main.cpp:11")
 
 
+def test_the_exported_function_that_adds_cuda(ortvet, simulation, gpu_python):
+    """Java's addCUDA and C#'s AppendExecutionProvider_CUDA call it."""
+    program = c_program(ortvet.home / "app", wheel_library(gpu_python), "-fno-plt", "-DEXPORTED_CUDA")
+    env = simulation.variables(Machine(["8.6", "8.6"]), simulation.toolkit(13))
+    outcomes = [
+        Watched(
+            ortvet, program, "relu.onnx", "CUDA", 1, 1, env=env, flags=["--require", device, "--no-probe"]
+        ).done.returncode
+        for device in ("cuda:1", "cuda:0", "gpu")
+    ]
+    assert outcomes == [0, 1, 0]
+
+
 class TestSimulatedGpu:
     @pytest.fixture
     def watch(self, ortvet, gpu_python, simulation):
@@ -242,15 +255,15 @@ class TestSimulatedGpu:
 )
 def test_other_pythons_and_releases(ortvet, series, runtime):
     python = virtual_environment(ortvet.home / "env", series, f"onnxruntime=={runtime}")
-    command = (python, "app.py", "relu.onnx", "CPUExecutionProvider")
+    command = (python, "app.py", "conv.onnx", "CPUExecutionProvider")
     seen = Watched(ortvet, *command)
     assert visible(seen.done) == visible(unwatched(ortvet, *command))
     assert (seen.outcome, seen.run["runtimes"][0]["version"]) == ((0, "ok", []), runtime)
     assert [seen.sessions[0][key] for key in ("source", "runs")] == ["app.py:2", 3]
 
 
-@pytest.mark.parametrize("glibc", ["2.17", "2.28"])
-def test_an_old_glibc(ortvet, glibc):
+@pytest.mark.parametrize(("glibc", "with_large_tls"), [("2.17", "unknown"), ("2.28", "ok")])
+def test_an_old_glibc(ortvet, glibc, with_large_tls):
     prefix = conda_environment(ortvet.home / "sysroot", f"sysroot_linux-64={glibc}").parents[1]
     root = prefix / "x86_64-conda-linux-gnu/sysroot"
     artifact = "-Dartifact=com.microsoft.onnxruntime:onnxruntime:1.15.1"
@@ -265,9 +278,9 @@ def test_an_old_glibc(ortvet, glibc):
     command = ("./program", "relu.onnx", "CPU", 1, 5)
     seen = Watched(ortvet, *command, env=env)
     assert (visible(seen.done), seen.sessions[0]["runs"]) == ((0, "1.15.1 CPU 4321.5\n", ""), 5)
-    # There, the hook must give way to a library with large static TLS.
+    # On 2.17 the hook must give way to a library with large static TLS. Red Hat's 2.28 has the tunable.
     seen = Watched(ortvet, "env", f"LD_PRELOAD={ortvet.home}/large.so", *command, env=env)
-    assert (visible(seen.done), seen.report["status"]) == ((0, "1.15.1 CPU 4321.5\n", ""), "unknown")
+    assert (visible(seen.done), seen.report["status"]) == ((0, "1.15.1 CPU 4321.5\n", ""), with_large_tls)
 
 
 def test_a_musl_program_runs_and_is_not_called_idle(ortvet):

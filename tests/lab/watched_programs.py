@@ -27,9 +27,9 @@ def use(app, models):
         from magika import Magika
         kept = Magika()
         print("result", kept.identify_bytes(open(__file__, "rb").read()).output.label)
-    for one in gc.get_objects():
-        if type(one) is onnxruntime.InferenceSession:
-            print("session", os.path.basename(one._model_path), *one.get_providers(), flush=True)
+    sessions = [one for one in gc.get_objects() if type(one) is onnxruntime.InferenceSession]
+    for one in sorted(sessions, key=lambda one: one._model_path):
+        print("session", os.path.basename(one._model_path), *one.get_providers(), flush=True)
 
 if __name__ == "__main__":
     child = multiprocessing.get_context("spawn").Process(target=use, args=sys.argv[1:3])
@@ -118,7 +118,8 @@ use ort::ep::{ExecutionProvider, CUDA};
 use ort::{session::Session, value::Tensor};
 
 fn main() {
-    let mut builder = Session::builder().unwrap().with_intra_threads(2).unwrap();
+    let env = ort::init().build().unwrap();
+    let mut builder = Session::builder(&env).unwrap().with_intra_threads(2).unwrap();
     let provider = if CUDA::default().register(&mut builder).is_ok() { "CUDA" } else { "CPU" };
     let mut session = builder.commit_from_file("relu.onnx").unwrap();
     for _ in 0..5 {

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 
 enum {
@@ -64,11 +65,16 @@ static long number(const char* text, long otherwise) {
 
 /// Like many programs, this one goes on without a provider that fails.
 static const char* add_provider(void* options, const char* provider) {
-  void* own = NULL;
   void* status = NULL;
   if (strcmp(provider, "CUDA") == 0) {
+#ifdef EXPORTED_CUDA
+    extern void* OrtSessionOptionsAppendExecutionProvider_CUDA(void*, int);
+    status = OrtSessionOptionsAppendExecutionProvider_CUDA(options, 1);
+#else
+    void* own = NULL;
     status = CALL(kCreateCudaOptions, void**)(&own);
     if (status == NULL) status = CALL(kAppendCuda, void*, void*)(options, own);
+#endif
   } else if (strcmp(provider, "CPU") != 0) {
     status = CALL(kAppendByName, void*, const char*, void*, void*, size_t)(options, provider, NULL, NULL, 0);
   }
@@ -126,6 +132,8 @@ int main(int count, char** words) {
     CALL(kReleaseSession, void*)(session);
   }
   printf("%s %s %g\n", api_base()->version(), used, result);
-  if (getenv("PRINT_SECONDS") != NULL) printf("%.9f\n", took);
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  if (getenv("PRINT_MEASUREMENTS") != NULL) printf("%.9f %ld\n", took, usage.ru_maxrss);
   return 0;
 }

@@ -2,9 +2,12 @@
 
 import json
 import subprocess
+import sys
 from pathlib import Path
 
+from support import trial_models as models
 from support.environments import call, site_packages
+from support.models import field
 
 C_PROGRAM = Path(__file__).with_name("c_program.c")
 
@@ -74,3 +77,19 @@ def c_program(folder, library, *flags):
     linking = [] if "-DOPEN_LIBRARY" in flags else [library, "-Wl,-rpath,$ORIGIN"]
     call("cc", "-g", "-o", folder / "program", C_PROGRAM, *linking, *flags, "-ldl")
     return folder / "program"
+
+
+def prepare_benchmark(python, folder):
+    """The C program, and two models for it. The dense model has four layers of 512 units."""
+    c_program(folder, wheel_library(python), "-O2")
+    names, sizes = ["x", "a", "b", "c", "y"], [8, 512, 512, 512]
+    layers = [models.node("MatMul", [names[i], f"w{i}"], [names[i + 1]], field(3, str(i))) for i in range(4)]
+    weights = [
+        models.tensor(f"w{i}", [size, 512], [(i + 1) / 512] * size * 512) for i, size in enumerate(sizes)
+    ]
+    (folder / "dense.onnx").write_bytes(models.simple(layers, [models.value("x", [1, 8])], weights))
+    (folder / "relu.onnx").write_bytes(models.RELU)
+
+
+if __name__ == "__main__":
+    prepare_benchmark(*map(Path, sys.argv[1:]))

@@ -29,6 +29,11 @@ std::string how_to_ask(const CheckContext& context, const WatchedSession& sessio
         "Add executionProviders: ['{0}', 'cpu'] to the session's options. In transformers.js, set "
         "device: '{0}'.",
         lower(short_provider_name(provider->name)));
+  if (source == "libonnxruntime4j_jni.so")
+    return fmt::format(
+        "Add the {} provider to the SessionOptions. If your program does that and gets an OrtException, "
+        "the jar lacks the provider. For CUDA and TensorRT, use the artifact onnxruntime_gpu.",
+        short_provider_name(provider->name));
   if (runtime == nullptr || !runtime->python)
     return fmt::format("Add the {} provider to the session's options, before the session is made.",
                        short_provider_name(provider->name));

@@ -40,13 +40,17 @@ const char* program_path(void) {
   return path;
 }
 
-static bool is_elf_file(const char* path) {
+/// The path that was started gives the process its name, so it is used where it can be.
+static const char* path_to_start(void) {
   char start[SELFMAG + 1] = "";
-  const long file = open_path(path, O_RDONLY);
-  if (file < 0) return false;
-  SYSTEM_CALL(read, (Word)file, (Word)start, SELFMAG);
-  SYSTEM_CALL(close, (Word)file);
-  return is_same_text(start, ELFMAG);
+  const long file = open_path(started_path, O_RDONLY);
+  if (file >= 0) {
+    SYSTEM_CALL(read, (Word)file, (Word)start, SELFMAG);
+    SYSTEM_CALL(close, (Word)file);
+  }
+  if (is_same_text(start, ELFMAG)) return started_path;
+  // For a script, the kernel has already put the interpreter first.
+  return after_start(start, "#!") != NULL ? arguments[0] : "/proc/self/exe";
 }
 
 void start_again(const char* name_and_equals, char* entry) {
@@ -60,7 +64,5 @@ void start_again(const char* name_and_equals, char* entry) {
   }
   changed[kept] = entry;
   changed[kept + 1] = NULL;
-  // For a script, the kernel has already put the interpreter first. Its path may be a link into a venv.
-  SYSTEM_CALL(execve, (Word)(is_elf_file(started_path) ? started_path : arguments[0]), (Word)arguments,
-              (Word)changed);
+  SYSTEM_CALL(execve, (Word)path_to_start(), (Word)arguments, (Word)changed);
 }
