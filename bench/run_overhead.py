@@ -22,7 +22,8 @@ options.intra_op_num_threads = 1
 took = 0.0
 for _ in range(sessions):
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    feeds = {one.name: numpy.ones((1, 8), "float32" if one.name == "x" else "int64") for one in session.get_inputs()}
+    names = [one.name for one in session.get_inputs()]
+    feeds = {name: numpy.ones((1, 8), "float32" if name == "x" else "int64") for name in names}
     start = time.perf_counter()
     for _ in range(runs):
         session.run(None, feeds)
@@ -94,12 +95,14 @@ def after_the_end(ortvet: str, python: str, command: list[str]) -> None:
 
 def memory(label: str, watch: list[str], command: list[str]) -> None:
     # The shell adds the size of the records, and the peak memory of ortvet so far.
-    script = 'echo $("$@" | tail -1) $(cat "$ORTVET_RUN_RECORDS"/* | wc -c) $(awk "/VmHWM/ {print \\$2}" /proc/$PPID/status)'
+    script = 'echo $("$@" | tail -1) $(cat "$ORTVET_RUN_RECORDS"/* | wc -c)'
+    script += ' $(awk "/VmHWM/ {print \\$2}" /proc/$PPID/status)'
     for sessions, runs in ((1, 1000), (1, 1_000_000), (10_000, 1)):
         whole = [*command, "CPU", str(sessions), str(runs)]
         _, peak, records, own = output([*watch, "sh", "-c", script, "sh", *whole])
         print(
-            f"  {label}, {sessions} sessions of {runs} runs: {peak:.0f} KiB against {output(whole)[1]:.0f} alone;",
+            f"  {label}, {sessions} sessions of {runs} runs:",
+            f"{peak:.0f} KiB against {output(whole)[1]:.0f} alone;",
             f"records {records / 1024:.0f} KiB; ortvet {own:.0f} KiB",
         )
 

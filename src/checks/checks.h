@@ -59,6 +59,7 @@ Check check_build;
 // About a watched program. check_fallbacks also drops the earlier issues that did not affect the program.
 Check check_fallbacks;
 Check check_failed_sessions;
+Check check_failed_runs;
 Check check_unused_providers;
 Check check_recreated_sessions;
 Check check_session_threads;

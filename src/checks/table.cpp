@@ -109,6 +109,7 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_next_sync, check_lock},
     {on_sessions, check_fallbacks},
     {on_sessions, check_failed_sessions},
+    {on_sessions, check_failed_runs},
     {on_sessions, check_unused_providers},
     {on_sessions, check_recreated_sessions},
     {on_sessions, check_session_threads},

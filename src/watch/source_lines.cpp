@@ -35,9 +35,11 @@ std::string SourceLines::look_up(const std::string& path, std::int64_t offset) c
   command.deadline = Clock::now() + kLookupTime;
   for (const std::string& line : split(host_.run(command).value_or({}).out, "\n")) {
     const std::string place = line.substr(0, line.find(" (discriminator"));
-    // The C++ API's inline functions come before their caller.
-    if (!contains(place, "?") && !base_name(place).starts_with("onnxruntime_cxx_"))
-      return short_path(place, host_.cwd);
+    // A binding's inline functions come before their caller. A line in a binding would not help the user.
+    const bool is_binding = base_name(place).starts_with("onnxruntime_") ||
+                            passes_through(place, ".cargo/registry") || passes_through(place, "pkg/mod") ||
+                            place.starts_with("/rustc/");
+    if (!contains(place, "?") && !is_binding) return short_path(place, host_.cwd);
   }
   return base_name(path);
 }

@@ -54,7 +54,7 @@ def test_a_session_on_a_required_provider(ortvet, openvino_python):
     assert min(session["load_ms"], session["run_ms"]) > 0
     assert (runtime["version"], runtime["environment"]) == ("1.24.1", seen.report["environments"][0]["id"])
     assert {one["product"] for one in seen.run["libraries"]} == {None, "OpenVINO"}
-    assert "4321" not in json.dumps(seen.report).replace(str(session["run_ms"]), "")
+    assert "4321.5" not in json.dumps(seen.report)
 
 
 def test_a_working_provider_that_was_never_asked_for(ortvet, openvino_python):
@@ -201,6 +201,14 @@ def test_a_failure_is_explained_against_the_python_that_was_used(ortvet, python)
     assert seen.outcome == (1, "error", [("error", "ort.not-installed")])
     assert str(python) in seen.report["plan"][-1]["commands"][-1]
     assert visible(seen.done) == visible(unwatched(ortvet, "sh", "start.sh"))
+
+
+def test_runs_that_all_fail_are_not_ok(watch):
+    seen = watch("try:\n    make().run(None, {})\nexcept ValueError:\n    pass", "--no-probe")
+    assert (seen.outcome, seen.sessions[0]["failed_runs"]) == (
+        (0, "warning", [("warning", "run.session-failed")]),
+        1,
+    )
 
 
 def test_a_failure_of_the_program_itself_is_not_ok_and_blames_nothing(watch):

@@ -42,6 +42,7 @@ def test_each_way_of_linking_is_watched(ortvet, build, flags):
     (session,) = seen.sessions
     assert [session[key] for key in ("model", "created", "runs", "threads")] == ["relu.onnx", 2, 100, 1]
     assert (session["nodes"], seen.findings) == ({"CPUExecutionProvider": 1}, [])
+    assert seen.run["missing_libraries"] == []
     path, _, line = session["source"].rpartition(":")
     assert (path, "CALL(kCreateSession," in C_PROGRAM.read_text().splitlines()[int(line) - 1]) == (
         str(C_PROGRAM),

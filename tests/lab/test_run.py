@@ -158,7 +158,7 @@ def plain_c_program(folder, library):
     "build", [java_program, go_program, rust_program, cplusplus_program, plain_c_program]
 )
 def test_a_native_binding(ortvet, simulation, gpu_python, build):
-    """The programs that open a library get the GPU wheel's, first without CUDA's libraries and then with them."""
+    """A program that opens a library gets the GPU wheel's, first without CUDA's libraries, then with them."""
     library = wheel_library(gpu_python)
     command = build(ortvet.home, library)
     opens_library = build in (go_program, rust_program, plain_c_program)
@@ -270,7 +270,8 @@ def test_an_old_glibc(ortvet, glibc, with_large_tls):
     call("mvn", "--quiet", "dependency:copy", artifact, f"-DoutputDirectory={ortvet.home}", cwd=ortvet.home)
     shutil.unpack_archive(next(ortvet.home.glob("*.jar")), ortvet.home / "jar", "zip")
     conda_environment(ortvet.home / "cxx", "libstdcxx")
-    loader = f"-Wl,--dynamic-linker={root}/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,{root}/lib64:{ortvet.home}/cxx/lib"
+    loader = f"-Wl,--dynamic-linker={root}/lib64/ld-linux-x86-64.so.2"
+    loader += f",--disable-new-dtags,-rpath,{root}/lib64:{ortvet.home}/cxx/lib"
     old = [f"--sysroot={root}", f"-B{root}/usr/lib64", f"-L{root}/lib64"]
     call("cc", *old, "-DOPEN_LIBRARY", C_PROGRAM, loader, "-ldl", "-lpthread", "-o", ortvet.cwd / "program")
     call("cc", *old, "-shared", "-fPIC", "-o", ortvet.home / "large.so", "-xc", "-", input=LARGE_TLS)

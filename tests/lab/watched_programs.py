@@ -61,7 +61,8 @@ public class Main {
     String provider = "CUDA";
     try { options.addCUDA(0); } catch (OrtException error) { provider = "CPU"; }
     try (var session = env.createSession("relu.onnx", options)) {
-      for (int i = 0; i < 5; ++i) session.run(Map.of("x", OnnxTensor.createTensor(env, new float[1][8]))).close();
+      var input = OnnxTensor.createTensor(env, new float[1][8]);
+      for (int i = 0; i < 5; ++i) session.run(Map.of("x", input)).close();
     }
     System.out.println(env.getVersion() + " " + provider);
   }
@@ -91,7 +92,8 @@ func main() {
 	options := must(ort.NewSessionOptions())
 	must(0, options.SetIntraOpNumThreads(2))
 	provider := "CPU"
-	if cuda, err := ort.NewCUDAProviderOptions(); err == nil && options.AppendExecutionProviderCUDA(cuda) == nil {
+	cuda, err := ort.NewCUDAProviderOptions()
+	if err == nil && options.AppendExecutionProviderCUDA(cuda) == nil {
 		provider = "CUDA"
 	}
 	session := must(ort.NewDynamicAdvancedSession("relu.onnx", []string{"x"}, []string{"y"}, options))

@@ -20,12 +20,14 @@ from platforms.foreign import (
     wheels,
 )
 from platforms.wine import RUNTIME, X64, Wine
+from support import trial_models
 from support.certificates import Authority
 from support.daemon import Daemon, eventually
 from support.environments import call
 from support.hub import TOKEN_VARIABLES, TOKENS, pushed
 from support.program import FIXTURES, Ortvet, ids, states
 from support.shells import powershell
+from support.watching import PYTHON_PROGRAM
 
 # IR 8, opset 13: y = Relu(x), for one float.
 RELU = bytes.fromhex(
@@ -80,6 +82,29 @@ def commands(report):
 
 def test_the_unit_tests_pass(wine):
     assert "[  PASSED  ]" in wine.run(binary("windows-x86_64", "tests/unit/unit_tests"), "--gtest_brief=1")
+
+
+def test_run_watches_a_python_and_its_child(wine, ortvet, healthy):
+    (ortvet.cwd / "mödel.onnx").write_bytes(trial_models.RELU)
+    (ortvet.cwd / "app.py").write_text(PYTHON_PROGRAM)
+    python = wine.spell(healthy / "Scripts/python.exe")
+    parent = "import subprocess, sys; sys.exit(subprocess.call([sys.executable, *sys.argv[1:]]))"
+
+    def watch(model, *flags):
+        done = ortvet.run(
+            "run", "--format=json", "--output=r.json", *flags, python, "-c", parent, "app.py", model, input=""
+        )
+        return done, json.loads((ortvet.cwd / "r.json").read_text())
+
+    done, report = watch("mödel.onnx", "--require", "cpu")
+    assert (done.returncode, done.stdout.split()[0], report["status"]) == (0, "CPUExecutionProvider", "ok")
+    (session,) = report["run"]["sessions"]
+    assert [session[key] for key in ("model", "source", "runs")] == ["mödel.onnx", "app.py:2", 3]
+    assert session["environment"] == report["environments"][0]["id"]
+    assert watch("mödel.onnx", "--require", "openvino")[0].returncode == 1
+    done, report = watch("app.py")
+    assert (done.returncode, ids(report)) == (1, ["model.corrupt"])
+    assert ortvet.run("run", "--require", "cpu", "cmd", "/c", "exit", input="").returncode == 3
 
 
 def test_a_healthy_venv_is_proven_and_its_facts_are_stable(wine, ortvet, healthy):

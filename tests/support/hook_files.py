@@ -6,7 +6,7 @@ COUNTS = ("created", "released", "replaced", "load_ns", "runs", "run_ns", "faile
 
 
 def write_hook_files(folder, records):
-    """A record is a table with a `kind`. A session also has its counts. A list gives a field several times."""
+    """A record is a table with a `kind`. A session also has its counts. A list repeats a field."""
     folder.mkdir(exist_ok=True)
     text, counters = "", bytearray(512 * 64)
     for slot, record in enumerate(records, 1):

@@ -44,7 +44,7 @@ class Watched:
 
 
 def watching(report, *flags):
-    """ortvet's arguments before the program's. Unless they have --ignore, a CPU limit here adds no finding."""
+    """ortvet's own arguments. Unless they have --ignore, this machine's CPU limit adds no finding."""
     quiet = [] if "--ignore" in flags else ["--ignore", "cpu.threads-exceed-limit"]
     return ["run", "--format", "json", "--output", report, *quiet, *flags, "--"]
 

@@ -68,6 +68,22 @@ void check_failed_sessions(const CheckContext& context, Issues& found) {
   }
 }
 
+void check_failed_runs(const CheckContext& context, Issues& found) {
+  // A program that failed has its own output explained.
+  if (context.goal.run->has_failed()) return;
+  Sessions sessions = sessions_in(context);
+  std::erase_if(sessions,
+                [](const WatchedSession* one) { return one->runs == 0 || one->failed_runs < one->runs; });
+  if (sessions.empty()) return;
+  found.push_back(
+      {{.id = "run.session-failed"_id,
+        .severity = Severity::warning,
+        .title = fmt::format("Every run of {} failed, and the program went on", models_name(sessions)),
+        .evidence = session_evidence(sessions)},
+       {{.text = "Make the program print the error, and give that to `ortvet explain`. ortvet does not "
+                 "record such errors, because they can hold values from your tensors."}}});
+}
+
 void check_session_threads(const CheckContext& context, Issues& found) {
   const Cpu& cpu = context.facts.cpu;
   const auto cores_of = [&](const WatchedSession& session) {

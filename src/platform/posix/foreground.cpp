@@ -26,6 +26,9 @@ constexpr std::array kStopRequests{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 constexpr std::array kOtherForwarded{SIGUSR1, SIGUSR2, SIGALRM};
 /// A service manager signals one process after another.
 constexpr int kGroupSignalMs = 20;
+/// A program that goes on for longer did not take the signal as a request to end. SIGHUP often means
+/// "reload".
+constexpr std::chrono::seconds kShutdownTime{30};
 
 /// A signal does not say whether it was sent to us alone or to our whole process group. In the second case
 /// the program has it already, and many servers take a second Ctrl-C as an order to quit at once. So the
@@ -171,18 +174,19 @@ Result<ProgramEnding> run_in_foreground(const Strings& arguments, const Variable
   GroupSignalDetector detector;
   const auto program = start_program(arguments, variables, signals, errors);
   errors.close_input();
-  bool was_asked_to_stop = false;
+  Clock::time_point stopping_until = Clock::time_point::min();
   int status = 0;
   while (program && waitpid(*program, &status, WNOHANG) == 0) {
     const int number = signals.next();
-    was_asked_to_stop = was_asked_to_stop || is_stop_request(number);
+    if (is_stop_request(number)) stopping_until = Clock::now() + kShutdownTime;
     if (number == SIGCHLD) {
       reap_orphans(*program);
     } else if (!detector.was_sent_to_group(number) || getpgid(*program) != getpgrp()) {
       kill(*program, number);
     }
   }
-  was_asked_to_stop = std::ranges::any_of(signals.release(), is_stop_request) || was_asked_to_stop;
+  const bool was_asked_to_stop =
+      std::ranges::any_of(signals.release(), is_stop_request) || Clock::now() < stopping_until;
   ORTVET_TRY(program);
   // If the reader of our report has gone, the exit status must still be the program's.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));

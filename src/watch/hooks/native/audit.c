@@ -87,6 +87,7 @@ EXPORTED char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) 
 // NOLINTNEXTLINE(readability-non-const-parameter)
 EXPORTED unsigned la_objopen(struct link_map* object, long space, uintptr_t* cookie) {
   (void)cookie;
+  if (counters != NULL) forget_search();
   if (!has_started && space == 0) make_room_for_tls(object);
   if (!is_watched()) return 0;
   if (is_same_text(file_name(object->l_name), "libc.so.6")) {
@@ -96,7 +97,6 @@ EXPORTED unsigned la_objopen(struct link_map* object, long space, uintptr_t* coo
   const bool has_api = find_function(object, "OrtGetApiBase") != NULL;
   if (has_api || is_runtime_name(object->l_name)) start_at(object);
   if (counters == NULL) return 0;
-  forget_search();
   record_library(object);
   // Python's own hook watches the module.
   if (has_api && !contains_text(file_name(object->l_name), "pybind11_state"))

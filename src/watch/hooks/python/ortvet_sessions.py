@@ -82,7 +82,7 @@ def binding_path() -> Any:
 
 
 def note_search(spec: Any) -> None:
-    """The program may import the runtime from a directory that a plain start of this Python would not search."""
+    """The program may import the runtime from a directory that this Python does not usually search."""
     if spec is not None and spec.has_location:
         folder = os.path.dirname(os.path.abspath(spec.origin))
         folder = os.path.dirname(folder) if spec.submodule_search_locations else folder
@@ -120,7 +120,7 @@ class Attempt:
 
 
 def source_fields() -> Fields:
-    """The line that made the session. If that line is in a package, also the program's line that led to it."""
+    """The line that made the session. If that line is in a package, also the program's own line."""
     own_folders = (os.path.dirname(runtime.__file__) + os.sep, os.path.dirname(start.__code__.co_filename))
     library = (os.path.dirname(os.__file__) + os.sep, "<frozen")
     fields: Fields = []
