@@ -91,7 +91,8 @@ class RunExplainer {
     if ((!explained || explained->status == Status::unknown) && !run.traceback.empty())
       explained = explain_text(run.traceback, std::nullopt);
     Strings error_lines;
-    for (Finding cause : explained ? explained->findings : std::vector<Finding>()) {
+    const Report from_output = std::move(explained).value_or(Report());
+    for (Finding cause : from_output.findings) {
       const auto is_told = [&](const Finding& one) {
         return one.id == cause.id || (one.provider && one.provider == cause.provider);
       };
@@ -106,7 +107,7 @@ class RunExplainer {
         continue;
       }
       cause.status = cause.severity == Severity::error ? Status::error : Status::ok;
-      add_steps(*explained, cause.id);
+      add_steps(from_output, cause.id);
       report_.findings.push_back(std::move(cause));
     }
     // A fallback is no cause of a failure, because the program went on.

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kSlotCount = 512;
 /// Sums of such counts cannot overflow.
-constexpr std::int64_t kMaxCount = std::int64_t{1} << 40;
+constexpr std::int64_t kMaxCount = 1'000'000'000'000;
 
 void parse_records(std::string_view bytes, std::vector<HookRecord>& records) {
   HookRecord record;

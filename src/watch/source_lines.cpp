@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kMaxLookups = 16;
 constexpr std::chrono::seconds kLookupTime{2};
 /// A program that is not position-independent has the load address 0, and its code starts below this.
-constexpr std::int64_t kFixedAddresses = 16 << 20;
+constexpr std::int64_t kFixedAddresses = 16 * kMiB;
 
 }  // namespace
 

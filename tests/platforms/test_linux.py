@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from platforms.foreign import (
+    CROSS,
     binary,
     check_a_linux_hub_agrees,
     check_serves,
@@ -18,7 +19,8 @@ from platforms.foreign import (
 from support.certificates import Authority
 from support.environments import call
 from support.hub import Hub, pushed
-from support.program import FIXTURES, Ortvet, ids, states
+from support.program import FIXTURES, ROOT, Ortvet, ids, states
+from support.watching import C_PROGRAM, OLD_RUNTIME, Watched
 
 # In a namespace of its own, the kernel hands ARM programs to qemu, and the machine's set-up stays as it is.
 WITH_QEMU = """
@@ -142,6 +144,38 @@ def test_aarch64_proves_a_library_also_with_no_sys(tmp_path, new_glibc, python, 
     report = ortvet.check("--library", library, env={"WITHOUT_SYS": "1"})
     assert report["host"]["cpu"]["listed_in_sysfs"] is False
     assert (report["host"]["cpu_features"], ids(report), states(report)["CPU"]) == (["neon"], [], "verified")
+
+
+@pytest.mark.parametrize("target", ["linux-aarch64", "linux-armv7"])
+def test_the_native_hook_on_arm(tmp_path, target):
+    """The hook makes its own system calls. The runtime is constructed, because no wheel is for ARMv7."""
+    architecture = {"linux-aarch64": "arm64", "linux-armv7": "armhf"}[target]
+    call("bash", "-c", f'source "$0"; need_debian libc6-{architecture}-cross', ROOT / "scripts/lib/common.sh")
+    compiler, library = CROSS / target / "bin/cc", tmp_path / "libonnxruntime.so"
+    (tmp_path / "runtime.c").write_text(OLD_RUNTIME)
+    call(
+        compiler,
+        "-shared",
+        "-fPIC",
+        '-DVERSION="1.8.1"',
+        "-DLENGTH=170",
+        "-o",
+        library,
+        tmp_path / "runtime.c",
+    )
+    call(compiler, C_PROGRAM, library, "-ldl", "-o", tmp_path / "program")
+    qemu, system = {"arm64": ("aarch64", "aarch64-linux-gnu"), "armhf": ("arm", "arm-linux-gnueabihf")}[
+        architecture
+    ]
+    settings = f"LD_AUDIT={binary(target, 'src/watch/ortvet-hook.so')},LD_LIBRARY_PATH={tmp_path}"
+    command = [f"qemu-{qemu}-static", "-L", f"/usr/{system}", "-E", settings, tmp_path / "program"]
+    seen = Watched(Ortvet(tmp_path), *command, "m.onnx", "CPU", 3, 0, flags=["--no-probe"])
+    assert (seen.done.stdout, seen.done.stderr, seen.run["runtimes"][0]["version"]) == (
+        "1.8.1 CPU 0\n",
+        "",
+        "1.8.1",
+    )
+    assert [(one["model"], one["created"]) for one in seen.sessions] == [("m.onnx", 3)]
 
 
 def test_on_glibc_2_17_a_new_runtime_is_refused_and_an_old_one_runs(tmp_path, old_glibc, python):

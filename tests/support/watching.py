@@ -27,6 +27,20 @@ char* first_byte(void) { return bytes; }
 """
 
 
+# A constructed runtime. Its table ends where the memory does, so that a look past the end would crash.
+OLD_RUNTIME = """
+#include <stdio.h>
+static void* nothing(void) { return 0; }
+struct { char before[4096 - LENGTH * sizeof(void*)]; void* table[LENGTH]; char after[4096]; }
+    page __attribute__((aligned(4096))) = {.table = {[0 ... LENGTH - 1] = nothing}};
+int mprotect(void*, size_t, int);
+static void* get_api(unsigned version) { mprotect(page.after, 4096, 0); return page.table; }
+static const char* version(void) { return VERSION; }
+static void* const base[] = {get_api, version};
+const void* OrtGetApiBase(void) { return base; }
+"""
+
+
 class Watched:
     """One run of a program, with its JSON report."""
 

@@ -55,10 +55,8 @@ static void forget_search(void) {
   search_size = 0;
 }
 
-EXPORTED unsigned la_version(unsigned newest) {
-  (void)newest;
-  return 1;
-}
+/// The functions here are the same in every version, and on ARM64 the loader refuses an older version.
+EXPORTED unsigned la_version(unsigned newest) { return newest; }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): glibc fixes the type.
 EXPORTED void la_activity(uintptr_t* cookie, unsigned flag) {

@@ -17,7 +17,7 @@ static const void* dynamic_table(const struct link_map* object, long tag) {
 
 /// The remainder of a division, for which ARMv7 would need a function from the compiler's library.
 static uint32_t remainder_of(uint32_t number, uint32_t divisor) {
-  for (int shift = 31; shift >= 0; --shift) {
+  for (unsigned shift = 32; shift-- > 0;) {
     if ((number >> shift) >= divisor) number -= divisor << shift;
   }
   return number;
@@ -49,7 +49,7 @@ ElfW(Sym) * find_function(const struct link_map* object, const char* name) {
   uint32_t i = bucket_count == 0 ? 0 : buckets[remainder_of(hash, bucket_count)];
   for (bool is_last = i == 0 || i < first_symbol; !is_last; ++i) {
     if (is_function_named(&symbols[i], names, name)) return &symbols[i];
-    is_last = buckets[bucket_count + i - first_symbol] & 1;
+    is_last = buckets[bucket_count + i - first_symbol] & 1U;
   }
   return NULL;
 }

@@ -5,7 +5,7 @@
 
 #include "process.h"
 
-enum { kMaxRecords = 8192, kFileSizeNeeded = 64 << 20 };
+enum { kMaxRecords = 8192, kFileSizeNeeded = 64 * 1024 * 1024 };
 
 Counters* counters;
 
@@ -116,13 +116,13 @@ uint64_t hash_of(const Record* record) {
     const unsigned char* bytes = record->pieces[i].iov_base;
     for (size_t at = 0; at < record->pieces[i].iov_len; ++at) hash = (hash ^ bytes[at]) * 0x100000001b3;
   }
-  return hash | 1;
+  return hash | 1U;
 }
 
 static bool is_new(uint64_t hash) {
   for (Word i = 0; i < kMaxRecords; ++i) {
     uint64_t found = 0;
-    if (atomic_compare_exchange_strong(&written[((Word)(hash >> 32) + i) % kMaxRecords], &found, hash))
+    if (atomic_compare_exchange_strong(&written[((Word)(hash >> 32U) + i) % kMaxRecords], &found, hash))
       return true;
     if (found == hash) break;
   }

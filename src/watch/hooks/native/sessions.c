@@ -3,16 +3,16 @@
 #include "options.h"
 #include "records.h"
 
-enum { kBucketBits = 12, kBucketSize = 16 };
+enum { kBuckets = 4096, kBucketSize = 16 };
 
 /// The slot of each live session. A run reads this without a lock.
 static struct {
   _Atomic Word handles[kBucketSize];
   uint16_t slots[kBucketSize];
-} buckets[1 << kBucketBits];
+} buckets[kBuckets];
 
 static Word bucket_of(Word handle) {
-  return (uint32_t)((uint32_t)(handle >> 4) * 2654435761U) >> (32 - kBucketBits);
+  return (uint32_t)((uint32_t)(handle >> 4U) * 2654435761U) / (UINT32_MAX / kBuckets + 1);
 }
 
 /// Slot 0 counts for the sessions that are not known.

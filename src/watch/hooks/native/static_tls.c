@@ -12,8 +12,8 @@ static Word parse_number(const char* text) {
   const char* hexadecimal = after_start(text, "0x");
   Word number = 0;
   for (text = hexadecimal != NULL ? hexadecimal : text; *text != '\0' && *text != ':'; ++text)
-    number = (number * (hexadecimal != NULL ? 16 : 10)) +
-             (Word)(*text <= '9' ? *text - '0' : (*text | 32) - 'a' + 10);
+    number =
+        (number * (hexadecimal != NULL ? 16 : 10)) + (Word)(*text <= '9' ? *text - '0' : (*text % 32) + 9);
   return number;
 }
 

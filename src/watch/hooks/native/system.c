@@ -52,7 +52,7 @@ long system_call(long number, const Word arguments[6]) {
 }
 
 long open_path(const char* path, int flags) {
-  return SYSTEM_CALL(openat, (Word)AT_FDCWD, (Word)path, (Word)(flags | O_CLOEXEC), 0600);
+  return SYSTEM_CALL(openat, (Word)AT_FDCWD, (Word)path, (Word)flags | (Word)O_CLOEXEC, 0600);
 }
 
 void* map_shared(long file, size_t size) {
@@ -70,7 +70,8 @@ int allowed_cores(void) {
   unsigned char mask[512] = {0};
   const long size = SYSTEM_CALL(sched_getaffinity, 0, sizeof(mask), (Word)mask);
   int cores = 0;
-  for (long bit = 0; bit < size * 8; ++bit) cores += (mask[bit >> 3] >> (bit & 7)) & 1;
+  for (long bit = 0; bit < size * 8; ++bit)
+    cores += (int)(((unsigned)mask[bit / 8] >> (unsigned)(bit % 8)) & 1U);
   return cores;
 }
 
