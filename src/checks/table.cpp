@@ -107,6 +107,7 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_requirements, check_install_is_known},
     {on_build, check_build},
     {on_next_sync, check_lock},
+    {on_program, check_program_ending},
     {on_sessions, check_fallbacks},
     {on_sessions, check_failed_sessions},
     {on_sessions, check_failed_runs},
@@ -114,7 +115,6 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_sessions, check_recreated_sessions},
     {on_sessions, check_session_threads},
     {on_program, check_loaded_runtimes},
-    {on_program, check_program_ending},
     {on_program, check_all_was_seen},
 });
 

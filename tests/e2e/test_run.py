@@ -175,6 +175,16 @@ for session in pool * 3:
     assert "(main.py:11) 24 times" in seen.report["findings"][0]["title"]
 
 
+def test_sessions_past_the_limit_are_not_hidden(watch):
+    code = """
+for number in range(520):
+    os.link("relu.onnx", f"{number}.onnx")
+    use(make(model=f"{number}.onnx"))
+"""
+    seen = watch(code, "--no-probe", "--require", "openvino")
+    assert (seen.outcome, len(seen.sessions)) == ((3, "unknown", [("warning", "run.not-watched")]), 511)
+
+
 def test_threads_are_held_against_the_programs_own_affinity(watch):
     code = """
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])

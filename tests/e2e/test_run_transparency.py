@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import select
 import shlex
 import shutil
 import signal
@@ -41,7 +42,8 @@ def saved_run(ortvet):
 
 def take_default_signals():
     """A test run in the background starts with SIGINT ignored."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    for number in (signal.SIGINT, signal.SIGTSTP):
+        signal.signal(number, signal.SIG_DFL)
 
 
 @pytest.mark.parametrize(
@@ -106,6 +108,7 @@ def test_a_signal_arrives_once(ortvet, prefix, send, number):
 def read_until(terminal, text):
     seen = ""
     while text not in seen:
+        assert select.select([terminal], [], [], 60)[0], seen
         seen += os.read(terminal, 4096).decode()
     return seen
 

@@ -92,7 +92,17 @@ def test_run_watches_a_python_and_its_child(wine, ortvet, healthy):
 
     def watch(model, *flags):
         done = ortvet.run(
-            "run", "--format=json", "--output=r.json", *flags, python, "-c", parent, "app.py", model, input=""
+            "run",
+            "--format=json",
+            "--output=r.json",
+            *flags,
+            python,
+            "-c",
+            parent,
+            "app.py",
+            model,
+            input="",
+            errors="replace",
         )
         return done, json.loads((ortvet.cwd / "r.json").read_text())
 

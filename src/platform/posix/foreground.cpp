@@ -40,20 +40,18 @@ class GroupSignalDetector {
 
   /// Call this for each signal that arrives.
   bool was_sent_to_group(int number) {
+    poll(nullptr, 0, kGroupSignalMs);
+    // cat now ends by the signal if it got that, and otherwise at the end of its input.
+    lifeline_.close();
     int status = 0;
-    bool has_ended = false;
-    for (int waited = 0; waited < kGroupSignalMs && pid_ > 0 && !has_ended; ++waited) {
-      poll(nullptr, 0, 1);
-      has_ended = waitpid(pid_, &status, WNOHANG) == pid_;
-    }
+    pid_t ended = pid_ > 0 ? waitpid(pid_, &status, WNOHANG) : -1;
+    if (ended == 0 && kill(pid_, SIGCONT) == 0) ended = waitpid(pid_, &status, 0);
+    start();
+    if (ended > 0 && WIFSIGNALED(status)) return WTERMSIG(status) == number;
+    if (ended > 0 && WEXITSTATUS(status) == 0) return false;
     // The system may have no cat. Ctrl-C at our terminal is then the usual signal for the group.
-    if (pid_ <= 0 || (has_ended && !WIFSIGNALED(status))) {
-      pid_ = 0;
-      const Descriptor terminal(open("/dev/tty", O_RDONLY | O_CLOEXEC));
-      return (number == SIGINT || number == SIGQUIT) && tcgetpgrp(terminal.get()) == getpgrp();
-    }
-    if (has_ended) start();
-    return has_ended && WTERMSIG(status) == number;
+    const Descriptor terminal(open("/dev/tty", O_RDONLY | O_CLOEXEC));
+    return (number == SIGINT || number == SIGQUIT) && tcgetpgrp(terminal.get()) == getpgrp();
   }
 
  private:

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any  # noqa: F401
 
-HERE = os.path.dirname(os.path.abspath(__file__))
+HERE = os.path.dirname(__file__)
 
 
 class Watcher:
@@ -91,7 +91,7 @@ class Loader:
         self.watcher.tell("watch_module", module)
 
 
-sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
+sys.path[:] = [entry for entry in sys.path if entry != HERE]
 if sys.version_info >= (3, 6) and os.environ.get("ORTVET_RUN_RECORDS"):
     WATCHER = Watcher()
     sys.meta_path.insert(0, WATCHER)
