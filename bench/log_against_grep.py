@@ -1,14 +1,18 @@
-"""Times explaining 500 MB logs against `grep -ci error`: log_against_grep.py ORTVET.
+"""Times explaining 500 MB logs against `grep -ci error`: log_against_grep.py ORTVET [OTHER_ORTVET].
+
+With a second binary, such as an earlier release, the two take turns on the same logs.
 
 The logs are constructed: build output, with the cause on the last line. Both sides read the page cache.
 """
 
+import itertools
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from typing import IO
 
 SIZE = 500 * 10**6
 CHATTER = [
@@ -19,11 +23,19 @@ CHATTER = [
     "-- Performing Test HAS_FEATURE_{0} - Failed",
 ]
 CAUSE = "c++: fatal error: Killed signal terminated program cc1plus"
+WARNING = (
+    "2026-01-02 03:04:05.{0:06} [W:onnxruntime:, graph.cc:4885 CleanUnusedInitializersAndNodeArgs] "
+    "Removing initializer '/model/layers.{0}/Constant'. It is not used by any node."
+)
+# The lines, what goes before and after each, and whether their numbers are spelt as letters, so that no two are alike.
 FORMS = {
-    "plain lines": ("", "\n"),
-    "one line": ("", " "),
-    "colours and CI prefixes": ("2026-01-02T03:04:05.0000000Z \x1b[1;32m", "\x1b[0m\r\n"),
+    "plain lines": (CHATTER, "", "\n", False),
+    "one line": (CHATTER, "", " ", False),
+    "colours and CI prefixes": (CHATTER, "2026-01-02T03:04:05.0000000Z \x1b[1;32m", "\x1b[0m\r\n", False),
+    "lines that all differ": (CHATTER, "", "\n", True),
+    "the runtime's warnings": ([WARNING], "", "\n", False),
 }
+AS_LETTERS = str.maketrans("0123456789", "ghjkmpqvxz")
 
 
 def timed(command: list[str]) -> tuple[float, float, bytes]:
@@ -35,23 +47,32 @@ def timed(command: list[str]) -> tuple[float, float, bytes]:
     return time.perf_counter() - start, usage.ru_maxrss / 1000, output
 
 
-def main(ortvet: str) -> None:
-    for name, (before, after) in FORMS.items():
+def write_lines(log: IO[bytes], lines: list[str], before: str, after: str, differ: bool) -> None:
+    """In small blocks, because a child's peak of memory starts at its parent's."""
+    for start in itertools.count(0, 2000):
+        numbers = [str(start + n).translate(AS_LETTERS) if differ else n for n in range(2000)]
+        log.write("".join(before + line.format(n) + after for n in numbers for line in lines).encode())
+        if log.tell() > SIZE:
+            return
+
+
+def main(*binaries: str) -> None:
+    for name, (lines, before, after, differ) in FORMS.items():
         with tempfile.NamedTemporaryFile() as log:
-            block = "".join(before + line.format(n) + after for n in range(2000) for line in CHATTER).encode()
-            for _ in range(SIZE // len(block) + 1):
-                log.write(block)
+            write_lines(log, lines, before, after, differ)
             log.write(CAUSE.encode())
             log.flush()
             os.sync()
-            rounds = [
-                timed([ortvet, "explain", log.name, "--no-probe", "--format", "json"]) for _ in range(3)
-            ]
-            seconds, memory, output = sorted(rounds)[1]
+            flags = ["explain", log.name, "--no-probe", "--format", "json"]
+            rounds = [[timed([binary, *flags]) for binary in binaries] for _ in range(3)]
+            (seconds, memory, output), *others = (sorted(runs)[1] for runs in zip(*rounds, strict=True))
             theirs = timed(["grep", "-ci", "error", log.name])[0]
             cause = json.loads(output)["findings"][0]["id"]
             rate = log.tell() / seconds / 10**6
-            print(f"{name}: {rate:.0f} MB/s in {memory:.0f} MB, {seconds / theirs:.1f} x grep; {cause}")
+            against = "".join(f", {seconds / other[0]:.2f} x the other binary" for other in others)
+            print(
+                f"{name}: {rate:.0f} MB/s in {memory:.0f} MB, {seconds / theirs:.1f} x grep{against}; {cause}"
+            )
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@
 #include "ortvet/build.h"
 #include "ortvet/environment.h"
 #include "ortvet/install.h"
+#include "ortvet/log.h"
 #include "ortvet/operation.h"
 #include "ortvet/run.h"
 #include "ortvet/snapshot.h"
@@ -24,12 +25,6 @@ ORTVET_ENUM(ProviderState, verified, broken, unverified, absent)
 
 /// Whether a machine confirms the cause that a log shows.
 ORTVET_ENUM(Confirmation, confirmed, contradicted, not_checkable)
-
-struct LogLine {
-  std::int64_t number = 0;
-  std::string text;
-  ORTVET_FIELDS(number, text)
-};
 
 struct Fix {
   std::string summary;
@@ -314,8 +309,10 @@ struct Report {
   std::vector<Trial> trials;
   /// Only from `ortvet run`.
   std::optional<ProgramRun> run;
+  /// Only from `explain`.
+  std::optional<LogVerdict> log;
   ORTVET_FIELDS(schema, status, summary, probed_at, confirmed_at, ortvet, knowledge_date, environments,
-                findings, plan, shell, model, models, tried_models, trials, run, host)
+                findings, plan, shell, model, models, tried_models, trials, run, log, host)
 };
 
 }  // namespace ortvet

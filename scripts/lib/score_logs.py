@@ -1,58 +1,62 @@
-"""Scores `ortvet explain --no-probe` on labelled logs, counting wrong causes and unknowns separately."""
+"""Scores `ortvet explain --no-probe` on labelled logs. docs/benchmarks.md describes the rows and the outcomes."""
 
 import argparse
 import json
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
 
 
-def first_cause(binary: str, log: str) -> tuple[str | None, str]:
-    """The id of the first warning or error, and the report's status."""
-    command = [binary, "explain", "--no-probe", "--format", "json"]
+def explain(binary: str, log: str, *flags: str) -> str:
+    command = [binary, "explain", "--no-probe", *flags]
     done = subprocess.run(command, input=log.encode(errors="replace"), capture_output=True, check=False)
-    if not done.stdout:
-        return None, "refused"
-    report = json.loads(done.stdout)
-    return next((one["id"] for one in report["findings"] if one["severity"] != "info"), None), report[
-        "status"
-    ]
+    return done.stdout.decode()
+
+
+def judge(row: Json, report: Json) -> str:
+    outcome = report["log"]["outcome"]
+    if report["status"] == "unknown":
+        return "unknown"
+    if report["status"] == "ok":
+        if row["accept"]:
+            return "failure called OK"
+        return "right" if row.get("kind", outcome) == outcome else f"called {outcome}"
+    if report["findings"][0]["id"] in row["accept"]:
+        return "right"
+    return "wrong family" if outcome == "family" else "firm wrong cause"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary")
     parser.add_argument("file", type=Path, help="one JSON object a line, with log, accept and log_sufficient")
+    parser.add_argument(
+        "--answers", type=Path, help="write each row with ortvet's answer, to judge the fixes"
+    )
     arguments = parser.parse_args()
-    groups: dict[str, Counter[str]] = {
-        name: Counter() for name in ("the log suffices", "it does not", "harmless")
-    }
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    answers = []
     for number, line in enumerate(arguments.file.read_text(encoding="utf-8-sig").split("\n"), 1):
         if not line.strip():
             continue
         row = json.loads(line)
-        cause, status = first_cause(arguments.binary, row["log"])
-        if row["accept"]:
-            group = "the log suffices" if row.get("log_sufficient", True) else "it does not"
-            outcome = (
-                "right"
-                if cause in row["accept"]
-                else "wrong cause"
-                if cause
-                else "unknown"
-                if status != "ok"
-                else "called harmless"
-            )
-        else:
-            group, outcome = "harmless", "false alarm" if cause else "right" if status == "ok" else "unknown"
-        groups[group][outcome] += 1
-        if outcome != "right":
-            wanted = " or ".join(row["accept"]) or "nothing"
-            print(f"line {number} ({group}): {outcome}, {cause or status} for {wanted}")
+        report = json.loads(explain(arguments.binary, row["log"], "--format", "json"))
+        group = "the log suffices" if row.get("log_sufficient", True) else "it does not"
+        result = judge(row, report)
+        groups[group][result] += 1
+        if arguments.answers:
+            answers.append({"line": number, **row, "answer": explain(arguments.binary, row["log"])})
+        if result != "right":
+            wanted = " or ".join(row["accept"]) or row.get("kind", "no finding")
+            print(f"line {number} ({group}): {result}, {report['findings'][0]['id']} for {wanted}")
     for name, tally in groups.items():
-        if tally:
-            counts = ", ".join(f"{count} {outcome}" for outcome, count in tally.most_common())
-            print(f"{name}: {counts}; {tally['right'] / tally.total():.1%} of {tally.total()} right")
+        counts = ", ".join(f"{count} {result}" for result, count in tally.most_common())
+        print(f"{name}: {counts}; {tally['right'] / tally.total():.1%} of {tally.total()} right")
+    if arguments.answers:
+        arguments.answers.write_text("".join(json.dumps(one) + "\n" for one in answers), encoding="utf-8")
 
 
 if __name__ == "__main__":

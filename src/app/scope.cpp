@@ -1,6 +1,7 @@
 #include "app/scope.h"
 
 #include "probes/ecosystems/ecosystem.h"
+#include "probes/ecosystems/python/discovery.h"
 #include "probes/ecosystems/python/environment.h"
 #include "probes/ecosystems/python/layout.h"
 #include "probes/projects/location.h"
@@ -130,6 +131,33 @@ Result<Scope> scope_for(const TargetOptions& where, Fallback fallback, const Set
   // A machine with no Python may still have a runtime.
   scope.discover = scope.chosen.empty();
   return scope;
+}
+
+Result<> add_owner_of(const std::string& path, const Settings& settings, const Host& host, Scope& scope) {
+  if (path.empty()) return {};
+  std::vector<Target> known = scope.chosen;
+  for (const ConfiguredEnvironment& entry : settings.environment) {
+    auto target = configured_target(entry, host);
+    ORTVET_TRY(target);
+    known.push_back(*std::move(target));
+  }
+  Discovery discovery{.search = settings.search};
+  for (const std::string& python : settings.discover ? discover_pythons(host, discovery) : Strings())
+    known.push_back({.path = python});
+  // Environments can be nested, as conda's are, so the deepest directory counts.
+  const Target* owner = nullptr;
+  std::size_t depth = 0;
+  for (const Target& target : known) {
+    std::string prefix = parent_of(target.path);
+    if (is_in(base_name(prefix), {"bin", "Scripts"})) prefix = parent_of(prefix);
+    prefix = host.files->real_path(prefix);
+    if (prefix.size() <= depth || !is_within(path, prefix)) continue;
+    owner = &target;
+    depth = prefix.size();
+  }
+  if (owner != nullptr && find_by(scope.chosen, &Target::path, owner->path) == nullptr)
+    scope.chosen.push_back(*owner);
+  return {};
 }
 
 }  // namespace ortvet

@@ -36,4 +36,8 @@ enum class Fallback : unsigned char {
 Result<Scope> scope_for(const TargetOptions& where, Fallback fallback, const Settings& settings,
                         const Host& host);
 
+/// Adds the configured or discovered Python that has this path in its directory, if there is one. Discovery
+/// does not start from the path, because a log may name any program.
+Result<> add_owner_of(const std::string& path, const Settings& settings, const Host& host, Scope& scope);
+
 }  // namespace ortvet

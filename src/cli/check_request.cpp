@@ -100,11 +100,13 @@ Result<Scan> CheckRequest::scan(bool with_kernels) const {
   where.all = where.all || words_.environment;
   if (where.names_target_platform()) where.projects.clear();
   const bool needs_python = goal_.is_install_or_build() || where.names_target_platform();
-  const Fallback fallback = is_for_log_    ? Fallback::shell_and_project
+  const Fallback fallback = log_path_      ? Fallback::shell_and_project
                             : needs_python ? Fallback::existing_python
                                            : Fallback::shell_or_project;
   auto scope = scope_for(where, fallback, invocation_->settings, host);
   ORTVET_TRY(scope);
+  if (log_path_ && !where.names_any())
+    ORTVET_TRY(add_owner_of(*log_path_, invocation_->settings, host, *scope));
   scope->with_kernels = with_kernels;
   if (goal_.needs_trials) {
     // `try` skips the probes that cannot change its answer.

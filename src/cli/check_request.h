@@ -22,8 +22,10 @@ class CheckRequest {
   Result<Report> report_on(const Snapshot& snapshot) const;
   Result<Snapshot> take_snapshot(bool with_kernels) const;
   Result<CheckResult> answer() const;
-  /// With no WHERE, scans both the shell's Python and the project around the working directory.
-  void scan_for_log() { is_for_log_ = true; }
+  /// With no WHERE, scans both the shell's Python and the project around the working directory. `path` is
+  /// the directory or interpreter that the log shows, or empty. The known Python that it belongs to is
+  /// scanned too.
+  void scan_for_log(const std::string& path) { log_path_ = path; }
   const GoalOptions& words() const { return words_; }
   const Goal& parts() const { return goal_; }
 
@@ -37,7 +39,7 @@ class CheckRequest {
   GoalOptions words_;
   /// Only the parts that are the same for every machine.
   Goal goal_;
-  bool is_for_log_ = false;
+  std::optional<std::string> log_path_;
 };
 
 int exit_status(Status status);

@@ -1,8 +1,8 @@
 #include "explain/explain.h"
-#include "diagnose/target_platform.h"
 
 #include "cli/check_request.h"
 #include "cli/console.h"
+#include "diagnose/target_platform.h"
 #include "platform/files.h"
 #include "platform/terminal.h"
 #include "render/render.h"
@@ -14,7 +14,7 @@ Result<LogSummary> read_log(const std::string& path, const Knowledge& knowledge)
   const auto refusal = [&](const Error& error) {
     return fail("cannot explain {}: {}", path == "-" ? "standard input" : path, error.message);
   };
-  SignatureScanner reading(knowledge.signatures());
+  LogScanner reading(knowledge);
   ORTVET_TRY(stream_input(path, [&](std::string_view bytes) -> Result<> {
     const auto added = reading.add(bytes);
     return added ? added : refusal(added.error());
@@ -40,22 +40,29 @@ Result<int> run_explain(const Invocation& invocation) {
   auto log = read_log(arguments.log, *invocation.knowledge);
   ORTVET_TRY(log);
   if (!where.platform.empty())
-    log->context_values["platform"] =
-        contains(where.platform, "/") ? platform_tag_of(where.platform) : where.platform;
+    log->clues["platform"] = contains(where.platform, "/") ? platform_tag_of(where.platform) : where.platform;
   if (!where.python_version.empty())
-    log->context_values["minor"] = text_after(replace_all(where.python_version, "3.", "3"), "3", ".");
+    log->clues["minor"] = text_after(replace_all(where.python_version, "3.", "3"), "3", ".");
 
-  // A log from another machine names directories that are not here, which says nothing about its environment.
-  if (const std::string site = log->context_values["site"];
-      !names_a_machine && is_absolute(site) && is_folder(site))
-    log->context_values["site"] = log->context_values["site_on_this_machine"] = real_path(site);
+  // Probes report real paths. Nothing in these directories is read or run here.
+  std::string origin;
+  for (const char* name : {"interpreter", "site"}) {
+    const std::string path = value_in(log->clues, name);
+    const std::string directory = parent_of(path);
+    // Asking for a share's file would connect to the host that the log names.
+    if (!where.snapshot.empty() || !is_absolute(path) || path.starts_with("//") || path.starts_with("\\\\") ||
+        !is_folder(directory))
+      continue;
+    origin = log->clues[name] = path_in(real_path(directory), base_name(path));
+  }
 
   auto request = CheckRequest::read(invocation);
   ORTVET_TRY(request);
-  if (!where.names_target_platform()) request->scan_for_log();
+  if (!where.names_target_platform()) request->scan_for_log(origin);
   // The target platform's snapshot is built too, so that a mistake in its flags is reported.
   const bool probes = !arguments.no_probe && !where.names_target_platform();
-  const auto machine = where.names_target_platform() || names_a_machine || (probes && is_checkable(*log))
+  const auto machine = where.names_target_platform() || names_a_machine ||
+                               (probes && is_checkable(*log, *invocation.knowledge))
                            ? request->take_snapshot(false)
                            : Result<Snapshot>({.facts = {.is_target_platform = true}});
   ORTVET_TRY(machine);

@@ -3,14 +3,16 @@
 #include <climits>
 
 #include "checks/goal_needs.h"
+#include "explain/wheel_values.h"
 #include "formats/python/pip_command.h"
+#include "knowledge/condition.h"
 
 namespace ortvet {
 
-LogCause::LogCause(const SignatureMatch& match, const LogValues& context_values, const Knowledge& knowledge)
+LogCause::LogCause(const SignatureMatch& match, const Knowledge& knowledge)
     : match_(match), knowledge_(&knowledge), values_(match.values) {
-  values_.insert(context_values.begin(), context_values.end());
   if (values_.contains("package")) values_["package"] = normalize_name(value("package"));
+  if (signature().check == LogCheck::install) add_wheel_values(knowledge.wheels(), values_);
   if (!value("library").empty()) add_library_values();
   const std::string required = fill(signature().require);
   if (const Provider* provider = knowledge.provider(required.empty() ? value("provider") : required))
@@ -95,7 +97,8 @@ Goal LogCause::goal() const {
 Finding LogCause::finding() const {
   const CatalogueEntry* entry = knowledge_->finding(signature().id);
   Finding finding{.id = signature().id,
-                  .severity = signature().is_harmless() ? Severity::info : Severity::error,
+                  .severity = signature().is_harmless() || signature().is_unrecognised() ? Severity::info
+                                                                                         : Severity::error,
                   .title = fill(signature().title),
                   .log = match_.line};
   if (const Provider* provider =
@@ -103,7 +106,16 @@ Finding LogCause::finding() const {
     finding.provider = provider->name;
   if (entry != nullptr) finding.references = entry->references;
   if (entry != nullptr && finding.title.empty()) finding.title = entry->summary;
+  if (!signature().source.empty()) finding.references.insert(finding.references.begin(), signature().source);
   return finding;
+}
+
+Strings LogCause::notes() const {
+  Strings notes{fill("{api} error {code} means: {meaning}"), fill(signature().note)};
+  if (!signature().releases.empty())
+    notes.push_back("the bug was reported for ONNX Runtime " + signature().releases);
+  std::erase(notes, "");
+  return notes;
 }
 
 std::vector<Remedy> LogCause::cuda_remedies() const {
@@ -111,10 +123,10 @@ std::vector<Remedy> LogCause::cuda_remedies() const {
   constexpr int kFirstPreloaded = 12;
   if (cuda_ == nullptr || cuda_->major < kFirstPreloaded || signature().id != "ep.library-missing"_id)
     return {};
-  Remedy remedy{.text =
-                    "Then call onnxruntime.preload_dlls() before you create a session. Before 1.21, add "
-                    "the directories under site-packages/nvidia to LD_LIBRARY_PATH (PATH on Windows).",
-                .manual = true};
+  Remedy remedy{
+      .text = fill("Then call onnxruntime.preload_dlls() before you create a session. Before 1.21, add "
+                   "the directories under site-packages/nvidia to {search_path}."),
+      .manual = true};
   for (const CudaLibrary& library : cuda_->library) add_once(remedy.needs.packages, library.package);
   return {remedy};
 }
@@ -130,7 +142,8 @@ std::vector<Remedy> LogCause::remedies(bool for_python) const {
       continue;
     if (for_python) remedies.push_back({{.packages = {requirement->str()}}});
     if (!for_python && requirement->name == kRuntime)
-      remedies.push_back({.text = fmt::format("Use ONNX Runtime {}.", requirement->specifier.str())});
+      remedies.push_back(
+          {.text = fill("Use ONNX Runtime " + requirement->specifier.str() + "«, from {runtime_package}».")});
   }
   const Provider* provider =
       signature().id == "ep.not-in-build"_id ? knowledge_->provider(value("provider")) : nullptr;
@@ -141,14 +154,30 @@ std::vector<Remedy> LogCause::remedies(bool for_python) const {
   if (provider != nullptr && for_python && provider->distributions.empty() && !provider->plugins.empty())
     remedies.push_back(
         {{.packages = {provider->plugins.front().distribution}}, "Your program must register this plugin."});
-  if (provider != nullptr && !provider->otherwise.empty()) remedies.push_back({.text = provider->otherwise});
-  for (const std::string& text : signature().fixes) {
-    Remedy remedy{.text = fill(text)};
-    for (const Strings& words :
-         &text == &signature().fixes.front() ? signature().run : std::vector<Strings>())
-      remedy.operations.emplace_back(RunTool{words});
-    if (!remedy.text.empty()) remedies.push_back(remedy);
+  std::ranges::move(written_remedies(), std::back_inserter(remedies));
+  if (provider != nullptr && !provider->otherwise.empty() &&
+      (provider->otherwise_on.empty() || is_in(value("architecture"), provider->otherwise_on))) {
+    const bool is_impossible =
+        !provider->systems.empty() && !value("os").empty() && !is_in(value("os"), provider->systems);
+    if (is_impossible) remedies.clear();
+    remedies.push_back({.text = provider->otherwise});
   }
+  return remedies;
+}
+
+std::vector<Remedy> LogCause::written_remedies() const {
+  std::vector<Remedy> remedies;
+  const auto add = [&](const std::string& text, const std::vector<Strings>& commands) {
+    Remedy remedy{.text = fill(text)};
+    for (const Strings& words : commands) remedy.operations.emplace_back(RunTool{words});
+    if (!remedy.text.empty()) remedies.push_back(remedy);
+  };
+  for (const SignatureFix& fix : signature().fix) {
+    if (holds(fix.when, values_)) add(fix.text, fix.run);
+  }
+  if (!remedies.empty()) return remedies;
+  for (const std::string& text : signature().fixes)
+    add(text, &text == &signature().fixes.front() ? signature().run : std::vector<Strings>());
   return remedies;
 }
 

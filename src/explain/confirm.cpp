@@ -28,9 +28,17 @@ Confirmed by_limits(const LogCause& cause, const EnvironmentVerdict& verdict) {
                      : cause.value("domain") == kOnnxMlDomain ? runtime.max_ml_opset
                                                               : runtime.max_opset;
   if (!asked || !reads) return {};
-  return {
-      *asked > *reads ? Confirmation::confirmed : Confirmation::contradicted,
-      fmt::format("ONNX Runtime {} here reads up to {} {}", runtime.version, by_ir ? "IR" : "opset", *reads)};
+  return {*asked > *reads ? Confirmation::confirmed : Confirmation::contradicted,
+          fmt::format("ONNX Runtime {} in {} reads up to {} {}", runtime.version, verdict.path,
+                      by_ir ? "IR" : "opset", *reads)};
+}
+
+Confirmed by_release(const LogCause& cause, const Environment& environment) {
+  const auto releases = Specifier::parse(cause.signature().releases);
+  const auto version = Version::parse(environment.runtime ? environment.runtime->version : "");
+  if (!releases || !version) return {};
+  return {releases->allows(*version) ? Confirmation::confirmed : Confirmation::contradicted,
+          fmt::format("{} has ONNX Runtime {}", environment.path, version->str())};
 }
 
 /// A related id is a prefix: "ep." matches every provider finding.
@@ -69,7 +77,8 @@ Confirmed by_absence(const LogCause& cause, const Goal& goal, const Report& repo
     return {Confirmation::not_checkable, "another problem comes first: " + report.summary};
   // A real model needs more from a device than ortvet's small test model does.
   if (report.status != Status::error &&
-      is_in(cause.signature().id, {"ep.out-of-memory"_id, "ep.init-failed"_id, "ep.device-unsupported"_id}))
+      (is_in(cause.signature().id, {"ep.out-of-memory"_id, "ep.init-failed"_id, "ep.device-unsupported"_id,
+                                    "model.provider-failed"_id})))
     return {};
   return {Confirmation::contradicted, fmt::format("in {}: {}", verdict.path, report.summary)};
 }
@@ -80,17 +89,9 @@ Confirmed confirm(const LogCause& cause, const Snapshot& machine, const Environm
                   const Knowledge& knowledge) {
   const LogCheck check = cause.signature().check;
   if (check == LogCheck::none) return {};
-  const std::string system = !cause.value("windows").empty()  ? "windows"
-                             : !cause.value("darwin").empty() ? "darwin"
-                             : !cause.value("linux").empty()  ? "linux"
-                                                              : "";
-  if (!system.empty() && system != machine.facts.system.os)
-    return {Confirmation::contradicted,
-            fmt::format("the log is from {}, and this machine runs {}", system, machine.facts.system.os)};
   if (check == LogCheck::tool) return by_tool(cause, machine.facts);
-  if (cause.is_native() == takes_packages(environment) &&
-      (cause.is_native() || !cause.value("pythonic").empty()))
-    return {};
+  if (!cause.value("language").empty() && cause.is_native() == takes_packages(environment)) return {};
+  if (check == LogCheck::release) return by_release(cause, environment);
 
   Goal goal = cause.goal();
   goal.environments = {environment.id};

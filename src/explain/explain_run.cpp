@@ -31,9 +31,10 @@ class RunExplainer {
  private:
   std::optional<Report> explain_text(const std::string& text,
                                      const std::optional<std::string>& environment) const {
-    SignatureScanner scanner(knowledge_.signatures());
-    const auto log = scanner.add(text) ? scanner.finish() : Error{};
+    LogScanner scanner(knowledge_);
+    auto log = scanner.add(text) ? scanner.finish() : Error{};
     if (!log) return std::nullopt;
+    log->clues["os"] = snapshot_.facts.system.os;
     Goal where{.run = goal_.run};
     if (environment) where.environments = {*environment};
     const bool has_place = !snapshot_.facts.environments.empty();
@@ -71,13 +72,16 @@ class RunExplainer {
   void explain_session_error(Finding& finding) {
     const auto error = error_behind(finding);
     const auto explained = error ? explain_text(*error, finding.environment) : std::nullopt;
-    if (!explained || explained->status == Status::unknown) return;
+    // The finding already names the provider or the model that fails.
+    if (!explained || explained->status == Status::unknown ||
+        explained->log.value_or(LogVerdict()).outcome == LogOutcome::family)
+      return;
     const Finding& cause = explained->findings.front();
     if (cause.confirmation == Confirmation::contradicted) return;
     std::erase_if(report_.plan, [&](const Step& step) { return step.resolves == Strings{finding.id}; });
     finding.evidence.insert(finding.evidence.end(), cause.evidence.begin(), cause.evidence.end());
     finding.title = cause.title + (finding.id == "run.session-failed"_id ? "" : ", so the program fell back");
-    // A mistake such as a wrong path has no id of its own.
+    // A mistake in the program has no id of its own.
     if (explained->status == Status::error) finding.id = cause.id;
     finding.fixes = cause.fixes;
     finding.references = cause.references;
@@ -96,7 +100,9 @@ class RunExplainer {
       const auto is_told = [&](const Finding& one) {
         return one.id == cause.id || (one.provider && one.provider == cause.provider);
       };
-      if (cause.id == "log.unrecognised"_id) error_lines = cause.evidence;
+      if (cause.id == "log.unrecognised"_id)
+        error_lines = cause.log ? Strings{fmt::format("line {}: {}", cause.log->number, cause.log->text)}
+                                : cause.evidence;
       if (cause.id == "log.unrecognised"_id || is_in(cause.id, goal_.ignore) ||
           is_in(cause.id, explained_ids_))
         continue;

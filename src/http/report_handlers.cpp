@@ -61,7 +61,7 @@ Result<LogSummary> receive_log(const Request& request, const Knowledge& knowledg
   const auto refusal = [](const Error& error, int status) {
     return fail("cannot explain the body: {}", error.message).with_status(status);
   };
-  SignatureScanner reading(knowledge.signatures());
+  LogScanner reading(knowledge);
   bool is_empty = true;
   ORTVET_TRY(request.stream_body([&](std::string_view bytes) -> Result<> {
     is_empty = false;

@@ -1,7 +1,7 @@
 #include "knowledge/failure_tags.h"
 
 #include "core/hash.h"
-#include "knowledge/signature_scanner.h"
+#include "knowledge/signature_matcher.h"
 
 namespace ortvet {
 namespace {
@@ -32,13 +32,16 @@ const SignaturesTable& table_with_tags(const Knowledge& knowledge) {
 std::shared_ptr<const FailureTags> find_failure_tags(const Knowledge& knowledge, const std::string& text) {
   const SignaturesTable& table = table_with_tags(knowledge);
   return table.tags_found.get(sha256_hex(text), [&] {
-    SignatureScanner scanner(table, SignatureScanner::Source::probe);
-    // A crashing library may print any bytes, and a NUL would make the text count as binary.
-    const bool is_read = static_cast<bool>(scanner.add(replace_all(text, {"\0", 1}, " ")));
-    const auto summary = scanner.finish();
+    std::vector<const Signature*> tagged;
+    for (const Signature& signature : table.signature) {
+      if (signature.tag) tagged.push_back(&signature);
+    }
+    SignatureMatcher matcher(tagged, SignatureMatcher::Source::probe);
+    LogText lines([&](const LogBlock& block) { matcher.take(block); });
     FailureTags tags;
-    if (!is_read || !summary) return tags;
-    for (const SignatureMatch& match : summary->matches) {
+    // A crashing library may print any bytes, and a NUL would make the text count as binary.
+    if (!lines.add(replace_all(text, {"\0", 1}, " ")) || !lines.finish()) return tags;
+    for (const SignatureMatch& match : matcher.matches()) {
       if (const auto& tag = match.signature->tag)
         tags.try_emplace(*tag, TaggedLine{evidence_line(text, match), match.values, match.signature});
     }

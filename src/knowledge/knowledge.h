@@ -11,6 +11,7 @@
 #include "knowledge/accelerators.h"
 #include "knowledge/apps.h"
 #include "knowledge/builds.h"
+#include "knowledge/log_forms.h"
 #include "knowledge/operators.h"
 #include "knowledge/signatures.h"
 #include "knowledge/tables.h"
@@ -43,6 +44,9 @@ class Knowledge {
   const CudaBuildsTable& cuda_builds() const { return cuda_builds_.get(); }
   const Operators& operators() const { return operators_.get(); }
   const SignaturesTable& signatures() const { return signatures_.get(); }
+  const SignaturesTable& known_bugs() const { return known_bugs_.get(); }
+  const LogFormsTable& log_forms() const { return log_forms_.get(); }
+  const ErrorCodesTable& error_codes() const { return error_codes_.get(); }
 
   /// Whether `wheels()` lists this package. The answer does not parse the embedded table.
   bool has_wheels_of(const std::string& package) const;
@@ -73,6 +77,9 @@ class Knowledge {
   std::shared_future<CudaBuildsTable> cuda_builds_;
   std::shared_future<Operators> operators_;
   std::shared_future<SignaturesTable> signatures_;
+  std::shared_future<SignaturesTable> known_bugs_;
+  std::shared_future<LogFormsTable> log_forms_;
+  std::shared_future<ErrorCodesTable> error_codes_;
 };
 
 /// "CUDA" for "CUDAExecutionProvider".

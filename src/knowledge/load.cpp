@@ -5,6 +5,7 @@
 #include "formats/text/pattern.h"
 #include "formats/text/phrase_finder.h"
 #include "formats/text/toml_codec.h"
+#include "knowledge/condition.h"
 #include "knowledge/knowledge.h"
 
 namespace ortvet {
@@ -169,17 +170,53 @@ Result<> validate(const BuildsTable& table) {
   return {};
 }
 
+Result<> check_patterns(const Strings& expressions, const std::string& owner) {
+  for (const std::string& expression : expressions) {
+    if (const std::string problem = Pattern(expression).problem(); !problem.empty())
+      return fail("a pattern of '{}' is wrong: {}", owner, problem);
+  }
+  return {};
+}
+
+Result<> check_signature(const Signature& signature) {
+  const auto is_short = [](const std::string& phrase) {
+    return letters_of(phrase).size() < PhraseFinder::kShortest;
+  };
+  const bool is_for_lines = !signature.when.empty() || !signature.faults.empty() || !signature.match.empty();
+  const auto too_short = std::ranges::find_if(signature.phrases, is_short);
+  if ((signature.phrases.empty() && !is_for_lines) || too_short != signature.phrases.end())
+    return fail("a signature of '{}' needs phrases of {} letters or more{}", signature.id,
+                PhraseFinder::kShortest,
+                too_short == signature.phrases.end() ? "" : ", unlike '" + *too_short + "'");
+  ORTVET_TRY(Condition::parse(signature.when));
+  for (const SignatureFix& fix : signature.fix) ORTVET_TRY(Condition::parse(fix.when));
+  ORTVET_TRY(check_specifier(signature.releases));
+  return check_patterns({signature.match, signature.near, signature.unless}, signature.id);
+}
+
 Result<> validate(const SignaturesTable& table) {
-  for (const Signature& signature : table.signature) {
-    const auto is_short = [](const std::string& phrase) {
-      return letters_of(phrase).size() < PhraseFinder::kShortest;
-    };
-    if (signature.phrases.empty() || std::ranges::any_of(signature.phrases, is_short))
-      return fail("a signature of '{}' needs phrases of {} letters or more", signature.id,
-                  PhraseFinder::kShortest);
-    for (const std::string& expression : {signature.match, signature.near, signature.unless}) {
-      if (const std::string problem = Pattern(expression).problem(); !problem.empty())
-        return fail("a pattern of '{}' is wrong: {}", signature.id, problem);
+  for (const Signature& signature : table.signature) ORTVET_TRY(check_signature(signature));
+  return {};
+}
+
+Result<> validate(const LogFormsTable& table) {
+  const ErrorWords& errors = table.errors;
+  if (errors.words.empty() || errors.match.empty()) return fail("[errors] needs words and a match");
+  ORTVET_TRY(check_patterns({errors.match, errors.quiet_line, errors.quiet_level, errors.zero}, "errors"));
+  for (const Signature& clue : table.clue) ORTVET_TRY(check_signature(clue));
+  for (const auto* forms : {&table.setting, &table.form}) {
+    for (const LogForm& form : *forms) {
+      ORTVET_TRY(Condition::parse(form.when));
+      ORTVET_TRY(check_patterns({form.match}, "form"));
+    }
+  }
+  return {};
+}
+
+Result<> validate(const ErrorCodesTable& table) {
+  for (const auto& [api, codes] : table.codes) {
+    for (const ErrorCode& code : codes) {
+      if (code.is.empty() || code.means.empty()) return fail("a code of {} needs `is` and `means`", api);
     }
   }
   return {};
@@ -235,6 +272,9 @@ Result<Knowledge> Knowledge::load(const std::map<std::string, std::string>& newe
   ORTVET_TRY(read_on_first_use<CudaBuildsTable>("cuda_builds.toml", newer, knowledge.cuda_builds_));
   ORTVET_TRY(read_on_first_use<OperatorsTable>("operators.toml", newer, knowledge.operators_));
   ORTVET_TRY(read_on_first_use<SignaturesTable>("signatures.toml", newer, knowledge.signatures_));
+  ORTVET_TRY(read_on_first_use<SignaturesTable>("known_bugs.toml", newer, knowledge.known_bugs_));
+  ORTVET_TRY(read_on_first_use<LogFormsTable>("log_forms.toml", newer, knowledge.log_forms_));
+  ORTVET_TRY(read_on_first_use<ErrorCodesTable>("error_codes.toml", newer, knowledge.error_codes_));
   return knowledge;
 }
 

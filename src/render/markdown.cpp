@@ -26,8 +26,10 @@ class MarkdownWriter {
   MarkdownWriter(const Report& report, bool verbose) : report_(report), verbose_(verbose) {}
 
   std::string write() {
-    page_.heading(2, "ortvet: " + markdown_status(name_of(report_.status)));
+    page_.heading(2, "ortvet: " + markdown_status(verdict_word(report_)));
     page_.paragraph(markdown_text(report_.summary));
+    if (const std::string setting = setting_text(report_); !setting.empty())
+      page_.paragraph("The log is from: " + markdown_text(setting));
     write_environments();
     for (const TriedModel& model : report_.tried_models) write_trials(trial_rows(report_, model, false));
     Strings notes;
@@ -107,7 +109,8 @@ class MarkdownWriter {
         "**{}** {}{}{}", name_of(finding.severity), markdown_code(finding.id),
         environment != nullptr && report_.environments.size() > 1 ? " in " + markdown_code(environment->path)
                                                                   : "",
-        finding.confirmation ? ". " + confirmation_sentence(*finding.confirmation) : ""));
+        finding.confirmation ? ". " + markdown_text(confirmation_sentence(*finding.confirmation, environment))
+                             : ""));
     Strings evidence = finding.evidence;
     if (finding.log)
       evidence.insert(evidence.begin(), fmt::format("line {}: {}", finding.log->number, finding.log->text));

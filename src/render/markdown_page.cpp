@@ -42,7 +42,10 @@ std::string markdown_code(std::string_view text) {
 }
 
 std::string markdown_status(std::string_view status) {
-  const char* sign = status == "ok" ? "✅" : status == "error" ? "❌" : status == "warning" ? "⚠️" : "❔";
+  const char* sign = status == "ok"                               ? "✅"
+                     : status == "error"                          ? "❌"
+                     : status == "warning" || status == "mistake" ? "⚠️"
+                                                                  : "❔";
   return fmt::format("{} {}", sign, status);
 }
 

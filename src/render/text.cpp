@@ -61,8 +61,9 @@ class Writer {
 
  private:
   void write_verdict() {
-    page_.row(upper(name_of(report_.status)), ink_of(report_.status), kTextIndent, report_.summary,
-              Ink::bold);
+    page_.row(upper(verdict_word(report_)), ink_of(report_.status), kTextIndent, report_.summary, Ink::bold);
+    if (const std::string setting = setting_text(report_); !setting.empty())
+      page_.paragraph(kTextIndent, "The log is from: " + setting, Ink::faint);
   }
 
   void write_platforms() {
@@ -107,8 +108,9 @@ class Writer {
       page_.row("    line", Ink::faint, kTextIndent,
                 fmt::format("{}: {}", finding.log->number, finding.log->text));
     if (finding.confirmation)
-      page_.row("    here", Ink::faint, kTextIndent, confirmation_sentence(*finding.confirmation));
-    if (finding.severity != Severity::info || finding.id == "log.unrecognised") {
+      page_.row("    here", Ink::faint, kTextIndent,
+                confirmation_sentence(*finding.confirmation, environment_of(report_, finding.environment)));
+    if (finding.severity != Severity::info || report_.log) {
       for (const std::string& line : finding.evidence)
         page_.row("       -", Ink::faint, kTextIndent, line, Ink::faint);
     }

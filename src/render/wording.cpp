@@ -48,8 +48,34 @@ std::string choice_text(const EnvironmentVerdict& environment) {
                      *environment.surrounding_project);
 }
 
-std::string confirmation_sentence(Confirmation confirmation) {
-  return confirmation == Confirmation::confirmed ? "Confirmed on this machine."
+std::string_view verdict_word(const Report& report) {
+  return report.log && report.log->outcome == LogOutcome::mistake ? "mistake" : name_of(report.status);
+}
+
+std::string setting_text(const Report& report) {
+  if (!report.log) return {};
+  const LogSetting& setting = report.log->setting;
+  const auto named = [](const std::optional<std::string>& value) {
+    const std::map<std::string, std::string> names{
+        {"linux", "Linux"},  {"windows", "Windows"},        {"darwin", "macOS"}, {"android", "Android"},
+        {"ios", "iOS"},      {"python", "Python"},          {"java", "Java"},    {"dotnet", ".NET"},
+        {"node", "Node.js"}, {"web", "a browser"},          {"rust", "Rust"},    {"go", "Go"},
+        {"dart", "Dart"},    {"native", "a native program"}};
+    const auto found = names.find(value.value_or(""));
+    return found == names.end() ? value.value_or("") : found->second;
+  };
+  return listed({listed({named(setting.os), setting.architecture.value_or("")}, " "),
+                 setting.libc == "musl" ? "musl" : "", setting.in_container ? "a container" : "",
+                 setting.language == "python" ? listed({"Python", setting.python_version.value_or("")}, " ")
+                                              : named(setting.language),
+                 setting.packaging.value_or(""),
+                 setting.runtime_version ? "ONNX Runtime " + *setting.runtime_version : ""});
+}
+
+std::string confirmation_sentence(Confirmation confirmation, const EnvironmentVerdict* environment) {
+  return confirmation == Confirmation::confirmed
+             ? (environment != nullptr ? "Confirmed in " + environment->path + "."
+                                       : "Confirmed on this machine.")
          : confirmation == Confirmation::contradicted
              ? "Not present now on this machine. It was fixed, or the log is from another machine."
              : "ortvet cannot check that on this machine.";

@@ -45,7 +45,13 @@ std::string provider_list(const EnvironmentVerdict& environment, bool verbose = 
 /// Why the environment was checked, as "because ...". Empty if the user named it, or if it was discovered.
 std::string choice_text(const EnvironmentVerdict& environment);
 
-std::string confirmation_sentence(Confirmation confirmation);
+/// `environment` is the one that the finding is about, or null.
+std::string confirmation_sentence(Confirmation confirmation, const EnvironmentVerdict* environment);
+/// The status, except for a log that shows a mistake in the program. Its status is ok, but the program fails.
+std::string_view verdict_word(const Report& report);
+/// "Windows, Python 3.11, PyInstaller". Empty if the report is not on a log, or the log shows
+/// nothing of its setting.
+std::string setting_text(const Report& report);
 
 /// Joins the parts that are not empty.
 inline std::string listed(Strings parts, std::string_view separator = ", ") {

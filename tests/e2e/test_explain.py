@@ -105,7 +105,7 @@ def test_a_log_from_another_language_gets_no_pip_command(ortvet):
         IR + "   at Microsoft.ML.OnnxRuntime.InferenceSession.Init()\n", "--no-probe"
     )["findings"]
     assert finding["fixes"][0] == {
-        "summary": "Use ONNX Runtime >=1.24.",
+        "summary": "Use ONNX Runtime >=1.24, from the NuGet package Microsoft.ML.OnnxRuntime.",
         "commands": [],
         "cost": None,
         "diff": None,

@@ -217,7 +217,7 @@ bool check_build_flags(std::string_view bytes) {
 }
 
 Result<LogSummary> read_in_pieces(std::string_view bytes, std::size_t size) {
-  SignatureScanner reading(built_in().signatures());
+  LogScanner reading(built_in());
   for (std::size_t at = 0; at < bytes.size(); at += size) ORTVET_TRY(reading.add(bytes.substr(at, size)));
   return reading.finish();
 }

@@ -10,7 +10,13 @@ import { fetchReport } from "../lib/report.js";
 
 /** @import {View} from "./pages.js" */
 
-const HEADLINES = { ok: "Harmless", warning: "Harmless", unknown: "Not recognised", error: "Cause found" };
+const HEADLINES = {
+  cause: "Cause found",
+  family: "Narrowed down",
+  mistake: "Mistake in the program",
+  harmless: "Harmless",
+  unknown: "Not recognised",
+};
 
 /**
  * @param {string} base
@@ -22,12 +28,17 @@ async function explanation(base, log, isFromOtherMachine, signal) {
   const query = { "no-probe": isFromOtherMachine && "true" };
   const answer = await fetchReport(`${base}explain`, { query, body: log, signal });
   const { report } = answer;
+  const outcome = report.log?.outcome ?? "unknown";
   const lines = await linesNear(
     log,
     report.findings.flatMap((finding) => (finding.log ? [finding.log.number] : [])),
   );
   return [
-    verdict({ status: report.status, headline: HEADLINES[report.status], summary: report.summary }),
+    verdict({
+      status: outcome === "mistake" ? "warning" : report.status,
+      headline: HEADLINES[outcome],
+      summary: report.summary,
+    }),
     findingsSection(answer, (finding) => finding.log && logExcerpt(finding.log, lines)),
     planSection(report),
   ];

@@ -38,27 +38,64 @@ void append_letters(std::string& letters, std::string_view text) {
   letters.resize(static_cast<std::size_t>(end - letters.data()));
 }
 
+/// Most lines can be passed over without the pattern.
+bool may_have_prefix(std::string_view head) {
+  if (head.size() < 6) return false;
+  const bool is_stamped = head[4] == '-' || head[5] == '-' || head[3] == ' ' || head[3] == ':';
+  return is_stamped || head[0] == '#' || head.starts_with("[pod/") ||
+         (is_alnum(head[0]) && contains(head.substr(0, 80), "|"));
+}
+
 std::size_t length_of_prefix(std::string_view line) {
   static const RE2 kPrefix(
       "(?:"
-      R"(\[?\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)\]?(?: std(?:out|err) [FP]| \d\d[OE])? ?)"  // CI,
-                                                                                                        // Kubernetes
+      // CI and Kubernetes
+      R"(\[?\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)\]?(?: std(?:out|err) [FP]| \d\d[OE])? ?)"
+      R"(|\[pod/[\w./-]+\] ?)"
       R"(|[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d [\w.-]+ [\w./@-]+(?:\[\d+\])?: ?)"  // journald
       R"(|#\d+ \d+\.\d+ ?)"                                                        // BuildKit
-      R"(|[\w.-]+[-_]\d+ +\| ?)"                                                   // Compose
-      R"(|\[\d\d:\d\d:\d\d\] ?|npm (?:error|ERR!) ?|\xE2\x94\x82 ?)"
+      R"(|[\w.-]+[-_]\d+ +\| ?|[a-z][a-z0-9_.-]+  +\| ?)"                          // Compose
+      R"(|\[\d\d:\d\d:\d\d\] ?|npm (?:error|ERR!) )"
       "){1,3}",
       RE2::Latin1);
   // `gh run view --log` puts the job and the step first. Matching those in the pattern would make it read far
   // into every line.
   const std::string_view head = line.substr(0, 256);
-  const std::size_t tab = head.find('\t', head.find('\t') + 1);
+  const std::size_t first_tab = head.find('\t');
+  const std::size_t tab = first_tab == std::string_view::npos ? first_tab : head.find('\t', first_tab + 1);
   const std::size_t start =
       tab != std::string_view::npos && head.substr(tab + 1).starts_with("20") ? tab + 1 : 0;
+  // A logger's level can look like a container's name.
+  if (!may_have_prefix(head.substr(start)) || head.starts_with("error ") || head.starts_with("fatal "))
+    return 0;
   re2::StringPiece found;
   return kPrefix.Match({head.data(), head.size()}, start, head.size(), RE2::ANCHOR_START, &found, 1)
              ? start + found.size()
              : 0;
+}
+
+struct BoxedLine {
+  std::string_view text;
+  /// The text reaches the right side, so it may go on in the next line.
+  bool is_full = false;
+};
+
+/// The text inside the box that rich draws around a traceback. pip and uv draw only a left side.
+std::optional<BoxedLine> inside_box(std::string_view line) {
+  constexpr std::string_view kSide = "\u2502";
+  const std::size_t start = line.find_first_not_of(' ');
+  if (start == std::string_view::npos || line[start] != kSide.front()) return std::nullopt;
+  // The top has a title. The top and the bottom are equally long, and must not count as wrapped lines.
+  if (const std::string_view edge = trim(line); edge.ends_with("\u256E") || edge.ends_with("\u256F"))
+    return BoxedLine{trim(edge, "\u2500\u256D\u256E\u256F\u2570 ")};
+  if (!line.substr(start).starts_with(kSide)) return std::nullopt;
+  line.remove_prefix(start + kSide.size());
+  if (line.starts_with(' ')) line.remove_prefix(1);
+  line = line.substr(0, line.find_last_not_of(' ') + 1);
+  if (!line.ends_with(kSide)) return BoxedLine{line};
+  line.remove_suffix(kSide.size());
+  const std::size_t end = line.find_last_not_of(' ') + 1;
+  return BoxedLine{line.substr(0, end), end > 0 && line.size() - end <= 1};
 }
 
 /// False if a backslash does not start a JSON escape, as in a Windows path.
@@ -186,7 +223,14 @@ void LogText::add_raw_line(std::string_view line, bool is_whole) {
 
 void LogText::add_line(std::string_view line, bool is_whole) {
   std::size_t prefix = std::exchange(at_line_start_, is_whole) ? length_of_prefix(line) : 0;
-  for (line.remove_prefix(prefix); !line.empty();) {
+  if (prefix > 1 && (line[0] == '#' || line[prefix - 2] == '|' || line.starts_with("[pod/")))
+    has_container_prefix_ = true;
+  line.remove_prefix(prefix);
+  if (const auto boxed = inside_box(line)) {
+    line = boxed->text;
+    is_whole = is_whole && !boxed->is_full;
+  }
+  while (!line.empty()) {
     const std::string_view piece = line.substr(0, kMaxPiece);
     line.remove_prefix(piece.size());
     block_.pieces.push_back({static_cast<std::uint32_t>(block_.text.size()),

@@ -1,8 +1,8 @@
 // Turns the bytes of a log, however it was saved, into plain lines. It streams, and holds one block at a
 // time.
 //
-// It reads UTF-16 and JSON escapes, and drops colour codes and the prefixes of CI systems, Docker and
-// journald.
+// It reads UTF-16 and JSON escapes, and drops colour codes, the sides of boxes, and the prefixes of CI
+// systems, Docker and journald.
 #pragma once
 
 #include <cstdint>
@@ -41,6 +41,10 @@ struct LogBlock {
   std::size_t end_own = 0;
 
   std::string_view text_of(std::size_t piece) const;
+  /// For the piece after the last, this is the end of the letters.
+  std::size_t letters_start(std::size_t piece) const {
+    return piece < pieces.size() ? pieces[piece].letters : letters.size();
+  }
 };
 
 /// Returns the text in lower case, without spaces and punctuation.
@@ -53,6 +57,8 @@ class LogText {
   /// Fails if the bytes are not text.
   Result<> add(std::string_view bytes);
   Result<> finish();
+  /// Whether a line had the prefix of Compose, BuildKit or Kubernetes.
+  bool has_container_prefix() const { return has_container_prefix_; }
 
  private:
   Result<> start_decoding();
@@ -71,6 +77,7 @@ class LogText {
   std::string unescaped_;
   std::int64_t line_ = 1;
   bool at_line_start_ = true;
+  bool has_container_prefix_ = false;
   LogBlock block_;
 };
 

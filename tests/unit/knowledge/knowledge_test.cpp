@@ -17,17 +17,6 @@ TEST(Knowledge, ListsThePackagesOfTheEmbeddedWheelsWithoutParsingThem) {
   EXPECT_FALSE(built_in().has_wheels_of("pandas"));
 }
 
-TEST(Knowledge, TheEmbeddedSignaturesAreValidAndEachHasAFix) {
-  const auto loaded =
-      Knowledge::load({{"signatures.toml", std::string(embedded_knowledge().at("signatures.toml"))}});
-  ASSERT_TRUE(loaded) << loaded.error().message;
-  for (const Signature& signature : loaded->signatures().signature) {
-    if (signature.id.empty() || signature.is_harmless() || signature.if_confirmed) continue;
-    EXPECT_FALSE(signature.fixes.empty() && signature.needs.empty()) << signature.title;
-    EXPECT_NE(loaded->finding(signature.id), nullptr) << signature.id;
-  }
-}
-
 TEST(Knowledge, KernelsAreKnownForEveryReleaseWithLimits) {
   for (const auto& [series, limits] : built_in().releases.runtime_reads) {
     EXPECT_THAT(built_in().operators().kernels_of(version_or_zero(series))->of({kOnnxDomain, "Conv"}),
