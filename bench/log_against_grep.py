@@ -27,7 +27,8 @@ WARNING = (
     "2026-01-02 03:04:05.{0:06} [W:onnxruntime:, graph.cc:4885 CleanUnusedInitializersAndNodeArgs] "
     "Removing initializer '/model/layers.{0}/Constant'. It is not used by any node."
 )
-# The lines, what goes before and after each, and whether their numbers are spelt as letters, so that no two are alike.
+# The lines, what goes before and after each, and whether their numbers are spelt as letters.
+# With letters, no two lines are alike.
 FORMS = {
     "plain lines": (CHATTER, "", "\n", False),
     "one line": (CHATTER, "", " ", False),

@@ -14,7 +14,7 @@
 namespace ortvet {
 
 /// The tools that a command can name. The first word says what kind of program each is.
-inline constexpr std::array kNamedTools{"cc", "c++", "c++ for nvcc", "cmake"};
+inline constexpr std::array kNamedTools{"cc", "c++", "c++ for nvcc", "cmake", "protoc"};
 
 struct BuildFlag {
   /// The name includes the dashes. Empty for words that come before any flag.
@@ -46,15 +46,30 @@ struct BuildCommand {
   std::string named_tool(std::string_view tool) const;
 };
 
+/// A build directory that CMake has configured.
+struct CMakeCache {
+  std::string directory;
+  std::string generator;
+  /// It was configured under another path.
+  bool is_moved = false;
+};
+
 /// What a checkout's own files say.
 struct Checkout {
   /// The oldest "cmake", "gcc", "python" and "cuda" that the checkout accepts.
   std::map<std::string, std::string> floors;
   /// Each flag, and how many values it takes: '0', '1', '?', '+' or '*'.
   std::map<std::string, char> flags;
-  /// The text of cmake/deps.txt.
+  /// The lines of cmake/deps.txt that the build uses.
   std::string downloads;
   std::optional<std::int64_t> free_bytes;
+  /// Both are set only if the build needs what is missing.
+  bool lacks_downloads = false;
+  bool lacks_git = false;
+  /// One for each of the command's configurations that was configured before.
+  std::vector<CMakeCache> caches;
+  /// The memory that `ulimit` allows each process of the build.
+  std::optional<std::int64_t> process_memory_bytes;
 };
 
 struct BuildRequest {

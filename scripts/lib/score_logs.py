@@ -1,4 +1,4 @@
-"""Scores `ortvet explain --no-probe` on labelled logs. docs/benchmarks.md describes the rows and the outcomes."""
+"""Scores `ortvet explain --no-probe` on labelled logs. docs/contributing.md describes the rows."""
 
 import argparse
 import json

@@ -4,6 +4,7 @@
 #include "formats/build/files.h"
 #include "formats/text/encoding.h"
 #include "platform/files.h"
+#include "platform/machine.h"
 
 namespace ortvet {
 namespace {
@@ -33,6 +34,39 @@ std::string checkout_of(const BuildCommand& command, const Host& host) {
   return script.ends_with(".py") ? parent_of(parent_of(parent_of(script))) : parent_of(script);
 }
 
+bool is_in_git_clone(std::string path) {
+  while (is_absent(path + "/.git") && parent_of(path) != path) path = parent_of(path);
+  return !is_absent(path + "/.git");
+}
+
+/// A distribution's patched source comments out the CMake files of what it takes from the system.
+std::string used_downloads(const std::string& list, const std::string& cmake) {
+  Strings lines = split(list, "\n");
+  std::erase_if(lines, [&](const std::string& line) {
+    return contains(cmake, fmt::format("#include(external/{}.cmake)", text_after(line, "", ";")));
+  });
+  return join(lines, "\n");
+}
+
+std::vector<CMakeCache> read_caches(const std::string& path, const BuildCommand& command, bool windows) {
+  std::string folder = command.value("--build_dir");
+  // build.sh chooses a directory for each kind of target. Only that of a native build is known here.
+  if (folder.empty() && (command.find("--android") != nullptr || command.find("--ios") != nullptr)) return {};
+  if (folder.empty())
+    folder = windows ? "build/Windows" : is_folder(path + "/build/MacOS") ? "build/MacOS" : "build/Linux";
+  const BuildFlag* configurations = command.find("--config");
+  std::vector<CMakeCache> caches;
+  for (const std::string& name : configurations != nullptr ? configurations->values : Strings{"Debug"}) {
+    const std::string directory = path_in(absolute_path(folder, path), name);
+    const std::string text = read_or_empty(directory + "/CMakeCache.txt");
+    const std::string made_in = text_after(text, "CMAKE_CACHEFILE_DIR:INTERNAL=", "\r\n");
+    if (made_in.empty()) continue;
+    caches.push_back({directory, text_after(text, "\nCMAKE_GENERATOR:INTERNAL=", "\r\n"),
+                      !same_path(real_path(made_in), real_path(directory))});
+  }
+  return caches;
+}
+
 Checkout read_checkout(const std::string& path, const BuildCommand& command) {
   const auto read = [&](const Strings& names) {
     std::string text;
@@ -40,11 +74,17 @@ Checkout read_checkout(const std::string& path, const BuildCommand& command) {
     return text;
   };
   const bool windows = command.program.empty() ? kWindows : command.program.back().ends_with(".bat");
+  const std::string dependencies = read({"cmake/external/onnxruntime_external_deps.cmake"});
+  const std::string scripts = read({"tools/ci_build/build.py", "tools/ci_build/build_args.py"});
   Checkout checkout{
       build_floors(read({"cmake/CMakeLists.txt", "cmake/external/cuda_configuration.cmake", "setup.py"}),
                    windows),
-      argparse_flags(read({"tools/ci_build/build.py", "tools/ci_build/build_args.py"})),
-      read({"cmake/deps.txt"})};
+      argparse_flags(scripts), used_downloads(read({"cmake/deps.txt"}), dependencies)};
+  checkout.lacks_downloads = contains(dependencies, "deps.txt") && is_absent(path + "/cmake/deps.txt");
+  checkout.lacks_git = contains(scripts, "update_submodules(") && !is_in_git_clone(path);
+  checkout.caches = read_caches(path, command, windows);
+  if (const auto limit = process_memory_limit())
+    checkout.process_memory_bytes = static_cast<std::int64_t>(limit->bytes);
   std::string folder = absolute_path(command.value("--build_dir"), path);
   while (parent_of(folder) != folder && !is_folder(folder)) folder = parent_of(folder);
   if (const auto space = disk_space(folder)) checkout.free_bytes = space->free;

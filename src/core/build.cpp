@@ -33,6 +33,7 @@ std::string BuildCommand::named_tool(std::string_view tool) const {
   if (tool == "cc") return define("CMAKE_C_COMPILER").value_or(home("", "CC"));
   if (tool == "c++") return define("CMAKE_CXX_COMPILER").value_or(home("", "CXX"));
   if (tool == "c++ for nvcc") return define("CMAKE_CUDA_HOST_COMPILER").value_or(home("", "CUDAHOSTCXX"));
+  if (tool == "protoc") return value("--path_to_protoc_exe");
   return tool == "cmake" ? value("--cmake_path") : "";
 }
 

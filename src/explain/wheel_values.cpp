@@ -79,6 +79,13 @@ const Release* nearest_with_wheel(const std::vector<Release>& releases, const Ve
 }  // namespace
 
 void add_wheel_values(const WheelsTable& wheels, LogValues& values) {
+  // The newest release that pip sees is no answer if the requirement excludes it.
+  const auto bounds = Specifier::parse(value_in(values, "bounds"));
+  if (const auto seen = Version::parse(value_in(values, "newest"));
+      seen && bounds && !bounds->allows(*seen)) {
+    values["too_old"] = seen->str();
+    values.erase("newest");
+  }
   const std::vector<Release>& releases = wheels.of(value_in(values, "package"));
   if (releases.empty()) return;
   const Version newest = version_or_zero(releases.back().version);
@@ -96,8 +103,9 @@ void add_wheel_values(const WheelsTable& wheels, LogValues& values) {
   } else if (!wanted.has_wheel_in(*release)) {
     values["wheel_lacks"] = Wanted{.python = wanted.python}.has_wheel_in(*release) ? "platform" : "python";
   }
-  if (const Release* nearest =
-          values.contains("wheel_lacks") ? nearest_with_wheel(releases, version, wanted) : nullptr)
+  if (const Release* nearest = values.contains("wheel_lacks") && !values.contains("none")
+                                   ? nearest_with_wheel(releases, version, wanted)
+                                   : nullptr)
     values["nearest"] = nearest->version;
   if (release == releases.end() || release->wheels.empty()) return;
   values["wheel_release"] = release->version;

@@ -77,11 +77,11 @@ std::optional<std::size_t> ErrorLines::find_error(std::string_view line) const {
 }
 
 void ErrorLines::look_at(const LogBlock& block, std::size_t piece) {
-  const std::string_view own = block.text_of(piece);
-  if (std::ranges::any_of(quiet_text_, [&](const std::string& text) { return contains(own, text); })) return;
   const std::uint64_t hash = hash_of(block, piece);
   std::uint64_t& slot = seen_[hash >> (64U - kSlotBits)];
   if (std::exchange(slot, hash) == hash) return;
+  const std::string_view own = block.text_of(piece);
+  if (std::ranges::any_of(quiet_text_, [&](const std::string& text) { return contains(own, text); })) return;
   const auto at = find_error(own);
   if (!at) return;
 

@@ -8,6 +8,8 @@ namespace {
 
 /// If a phrase occurs often in one block, only this many of the first and of the last places are tried.
 constexpr std::size_t kPlacesTried = 6;
+/// The same, once the phrase has often occurred without a match.
+constexpr std::size_t kNoisyPlacesTried = 2;
 constexpr std::size_t kMaxWideLooks = 100;
 
 Strings all_phrases(const std::vector<const Signature*>& signatures, const Strings& words) {
@@ -27,6 +29,8 @@ class SignatureMatcher::Patterns {
       : finder_(signature.match.empty() ? any_phrase(signature.phrases) : signature.match),
         near_(source == Source::log ? signature.near : ""),
         unless_(source == Source::log ? signature.unless : "") {}
+
+  bool is_noisy() const { return looks_ > kMaxWideLooks; }
 
   std::optional<SignatureMatch> look(const LogBlock& block, std::size_t piece) {
     // A phrase that keeps occurring without a match is noise. After the limit, the phrase's own lines must
@@ -74,7 +78,7 @@ std::vector<std::size_t> SignatureMatcher::take(const LogBlock& block) {
   finder_.find(block.letters, block.letters_start(block.first_own), block.letters_start(block.end_own),
                [&](std::size_t phrase, std::size_t at) {
                  if (phrase < owners_.size()) {
-                   if (!seen_[owners_[phrase]]) places_[phrase].push_back(at);
+                   places_[phrase].push_back(at);
                    return;
                  }
                  while (block.letters_start(piece + 1) <= at) ++piece;
@@ -83,9 +87,12 @@ std::vector<std::size_t> SignatureMatcher::take(const LogBlock& block) {
   for (std::size_t phrase = 0; phrase < places_.size(); ++phrase) {
     std::vector<std::size_t>& offsets = places_[phrase];
     if (offsets.empty()) continue;
-    if (offsets.size() > 2 * kPlacesTried)
-      offsets.erase(offsets.begin() + kPlacesTried, offsets.end() - kPlacesTried);
-    look_for(owners_[phrase], std::exchange(offsets, {}), block);
+    const auto& patterns = patterns_[owners_[phrase]];
+    const auto tried =
+        static_cast<std::ptrdiff_t>(patterns && patterns->is_noisy() ? kNoisyPlacesTried : kPlacesTried);
+    if (std::ssize(offsets) > 2 * tried) offsets.erase(offsets.begin() + tried, offsets.end() - tried);
+    look_for(owners_[phrase], offsets, block);
+    offsets.clear();
   }
   return with_words;
 }
@@ -104,6 +111,9 @@ void SignatureMatcher::look_for(std::size_t number, const std::vector<std::size_
     // Another of its phrases may occur earlier in this block.
     auto& seen = seen_[number];
     if (!seen || match->line.number < seen->line.number) seen = std::move(match);
+    const auto phrases = std::ranges::equal_range(owners_, number);
+    finder_.drop(static_cast<std::size_t>(phrases.begin() - owners_.begin()),
+                 static_cast<std::size_t>(phrases.end() - owners_.begin()));
     return;
   }
 }

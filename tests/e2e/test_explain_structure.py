@@ -1,4 +1,4 @@
-"""What `ortvet explain` reads from the form of a log, when no signature has its words. The logs are written here."""
+"""What `ortvet explain` reads from the form of a log. The logs are written here."""
 
 import io
 import json
@@ -132,7 +132,8 @@ def test_a_failure_beside_a_warning_or_a_mistake_is_never_ok(failure, ortvet):
         "Fehler beim Laden",
         "模型加载失败",
         "[W:onnxruntime:, cuda_execution_provider.cc:1 New] something new failed",
-        "[W:onnxruntime:, trt.h:1 log] [12:00 WARNING] a note\n[W:onnxruntime:, trt.h:1 log] [12:00 ERROR] broken",
+        "[W:onnxruntime:, trt.h:1 log] [12:00 WARNING] a note\n"
+        "[W:onnxruntime:, trt.h:1 log] [12:00 ERROR] broken",
         "Traceback (most recent call last):",
     ],
 )
@@ -180,7 +181,7 @@ def test_a_fix_names_only_the_settings_own_tools(setting, ortvet):
         "Fatal signal 4 (SIGILL)",
         "libonnxruntime.so: cannot open shared object file",
         "CUDA execution provider is not enabled in this build",
-        "Failed to load library libonnxruntime_providers_cuda.so with error: libcudnn.so.9: cannot open shared object",
+        "libonnxruntime_providers_cuda.so with error: libcudnn.so.9: cannot open shared object",
         "version `GLIBC_2.29' not found (required by libonnxruntime.so)",
     ):
         text = advice(explain(ortvet, f"{error}\n{SETTINGS[setting]}"))
@@ -204,7 +205,7 @@ def test_a_fix_fits_the_provider_and_the_c_library(ortvet):
 
 
 def test_tensorrt_can_be_left_out_only_if_cuda_took_over(ortvet):
-    missing = "Failed to load library libonnxruntime_providers_{}.so with error: {}: cannot open shared object file\n"
+    missing = "Failed to load library libonnxruntime_providers_{}.so: {}: cannot open shared object\n"
     log = missing.format("tensorrt", "libnvinfer.so.10")
     log += "Falling back to ['CUDAExecutionProvider', 'CPUExecutionProvider'] and retrying.\n"
     report = explain(ortvet, log)
@@ -229,6 +230,8 @@ def test_tensorrt_can_be_left_out_only_if_cuda_took_over(ortvet):
             "hint: You're on macOS (`macosx_15_0_arm64`), but",
             'pip install onnxruntime"',
         ),
+        ("satisfies the requirement onnxruntime>=1.14.1 (from versions: 1.12.0)", "no release after 1.12.0"),
+        ("satisfies the requirement onnxruntime-gpu==1.9.0 (from versions: none)", "require onnxruntime in"),
         ("Unable to find installation candidates for onnxruntime (1.23.2)", "3.10, 3.11, 3.12 or 3.13"),
     ],
 )
@@ -238,8 +241,30 @@ def test_an_install_is_answered_with_what_the_log_shows(log, wanted, ortvet):
     assert "ortvet --install" not in plan
 
 
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (
+            ["app 2.0 depends on onnxruntime==1.20.1", "app 1.0 depends on onnxruntime==1.17.0"],
+            "install.no-wheel",
+        ),
+        (
+            ["app 2.0 depends on onnxruntime>=1.20", "other 1.0 depends on onnxruntime>=1.17"],
+            "install.no-wheel",
+        ),
+        (
+            ["app 2.0 depends on onnxruntime>=1.20", "other 1.0 depends on onnxruntime<1.17"],
+            "install.dependency-conflict",
+        ),
+    ],
+)
+def test_pips_conflict_is_one_only_if_two_packages_disagree(lines, cause, ortvet):
+    log = "these package versions have conflicting dependencies.\n\nThe conflict is caused by:\n"
+    assert ids(explain(ortvet, log + "".join(f"    {line}\n" for line in lines))) == [cause]
+
+
 def test_a_known_bug_counts_only_for_its_releases(ortvet):
-    log = "while running SkipLayerNormalization node. Name:'a' Status Message: Missing Input: LayerNorm.weight\n"
+    log = "while running SkipLayerNormalization node. Status Message: Missing Input: LayerNorm.weight\n"
     (finding,) = explain(ortvet, log + "onnxruntime version: 1.20.0")["findings"]
     assert (finding["id"], finding["references"][0].startswith("https://github.com/")) == (
         "ort.known-bug",
@@ -256,7 +281,7 @@ def test_a_known_bug_counts_only_for_its_releases(ortvet):
             {"os": "windows", "language": "python", "packaging": "PyInstaller"},
         ),
         (
-            "web-1  | Error loading shared library ld-linux-x86-64.so.2 (/app/node_modules/libonnxruntime.so.1.21.0)",
+            "web-1  | Error loading shared library ld-linux.so (/node_modules/libonnxruntime.so.1.21.0)",
             {
                 "os": "linux",
                 "libc": "musl",
@@ -284,9 +309,10 @@ def test_the_setting_has_only_what_the_log_shows(log, setting, ortvet):
 @pytest.mark.parametrize("prefix", ["", "machine_learning  |         "])
 def test_a_traceback_in_a_box_gives_the_same_answer(width, prefix, ortvet):
     log = (
-        "/srv/a-long-name-for-a-directory/env/lib/python3.11/site-packages/onnxruntime/capi/session.py:12 in load\n"
-        "Fail: Failed to load library libonnxruntime_providers_cuda.so with error: libcublasLt.so.12: cannot open "
-        "shared object file: No such file or directory"
+        "/srv/a-long-name-for-a-directory/env/lib/python3.11/site-packages/onnxruntime/capi/"
+        "session.py:12 in load\n"
+        "Fail: Failed to load library libonnxruntime_providers_cuda.so with error: libcublasLt.so.12: "
+        "cannot open shared object file: No such file or directory"
     )
     console = Console(file=io.StringIO(), width=width)
     console.print(Panel(log, title="Traceback (most recent call last)"))

@@ -145,6 +145,31 @@ def test_floors_and_flags_come_from_the_checkout(ortvet, python, checkout):
     )
 
 
+def test_a_checkout_that_build_py_or_cmake_would_refuse_is_not_approved(ortvet, python, checkout):
+    def report(flags=""):
+        return ortvet.check("--python", python, "--source", checkout, f"--build=--config Release {flags}")
+
+    with (checkout / "tools/ci_build/build.py").open("a") as script:
+        script.write(
+            '\nupdate_submodules(source)\np.add_argument("--skip_submodule_sync", action="store_true")\n'
+        )
+        script.write('parser.add_argument("--config")\nparser.add_argument("--cmake_generator")\n')
+    assert "--skip_submodule_sync" in report()["environments"][0]["build"]["command"]
+    (checkout / ".git").mkdir()
+    assert not {"build.source-incomplete", "build.stale-tree"} & set(ids(report()))
+
+    tree = checkout / "build/Linux/Release"
+    tree.mkdir(parents=True)
+    for made_in, generator, is_stale in (
+        (tree, "Ninja", False),
+        (tree, "Unix Makefiles", True),
+        ("/elsewhere", "Ninja", True),
+    ):
+        cache = f"CMAKE_CACHEFILE_DIR:INTERNAL={made_in}\nCMAKE_GENERATOR:INTERNAL={generator}\n"
+        (tree / "CMakeCache.txt").write_text(cache)
+        assert ("build.stale-tree" in ids(report("--cmake_generator Ninja"))) == is_stale
+
+
 def test_sdks_are_read_where_the_command_says(ortvet, python):
     """The toolkit is a fake: an empty nvcc and two lines of its headers."""
     (ortvet.cwd / "cuda/include/crt").mkdir(parents=True)

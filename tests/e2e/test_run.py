@@ -83,14 +83,14 @@ def test_a_provider_that_fails_in_a_run(watch):
     code = f"""
 class Failing:
     def run(self, *_):
-        raise onnxruntime.capi._pybind_state.EPFail("the device was lost")
+        raise onnxruntime.capi._pybind_state.EPFail("the provider gave up")
 session = make("{OPENVINO}")
 session._sess = Failing()
 use(use(session))
 """
     seen = watch(code, "--require", "openvino")
     assert seen.outcome == (1, "error", [("error", "run.provider-fallback")])
-    assert seen.sessions[1]["provider_errors"] == {OPENVINO: "EPFail: the device was lost"}
+    assert seen.sessions[1]["provider_errors"] == {OPENVINO: "EPFail: the provider gave up"}
 
 
 @pytest.mark.parametrize(
@@ -231,7 +231,7 @@ def test_a_failure_of_the_program_itself_is_not_ok_and_blames_nothing(watch):
 def test_a_traceback_does_not_show_the_hook(ortvet, openvino_python, model):
     seen = Watched(ortvet, openvino_python, "app.py", model, flags=["--no-probe"])
     assert visible(seen.done) == visible(unwatched(ortvet, openvino_python, "app.py", model))
-    assert seen.findings == [("error", "run.session-failed" if model == "absent.onnx" else "model.corrupt")]
+    assert seen.findings == [("error", "model.missing" if model == "absent.onnx" else "model.corrupt")]
 
 
 def test_a_runtime_from_another_directory_is_the_one_that_is_checked(ortvet, python, openvino_python):

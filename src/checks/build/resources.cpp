@@ -70,6 +70,17 @@ void check_memory(Build& build) {
   build.report(issue);
 }
 
+void check_process_memory(Build& build) {
+  const auto bytes = build.checkout().value_or(Checkout()).process_memory_bytes;
+  const double needed = build.table().memory.least_per_job;
+  if (!bytes || static_cast<double>(*bytes) / kGiB >= needed) return;
+  build.report({{.id = "build.out-of-memory"_id,
+                 .severity = Severity::warning,
+                 .title = fmt::format("A compiler may take {:.1f} GiB or more, and `ulimit` allows {:.1f}",
+                                      needed, static_cast<double>(*bytes) / kGiB)},
+                {{.text = "Build in a shell that has no `ulimit -v` and no `ulimit -d`."}}});
+}
+
 void check_disk(Build& build) {
   const CheckContext& context = build.context();
   const Disk* here = find_by(context.readings.disks, &Disk::path, context.environment.context.cwd);

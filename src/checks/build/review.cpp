@@ -10,6 +10,7 @@ Build review_build(const CheckContext& context, const BuildRequest& request) {
   check_missing_flags(build);
   // Which TensorRT is used decides a conflict, and the fix for a conflict may make an SDK unnecessary.
   check_flag_conflicts(build);
+  check_checkout(build);
   if (context.facts.is_target_platform ||
       find_by(context.facts.failures, &ProbeFailure::probe, "toolchains") != nullptr) {
     build.report_unknown("The tools, SDKs, memory and disk were not checked",
@@ -17,8 +18,9 @@ Build review_build(const CheckContext& context, const BuildRequest& request) {
                          "Run this check on the machine that will build.");
     for (const auto rule : {check_build_python, check_downloads}) rule(build);
   } else {
-    for (const auto rule : {check_sdks, check_flag_conflicts, check_compiler, check_cuda_toolkit, check_cmake,
-                            check_build_python, check_downloads, check_memory, check_disk})
+    for (const auto rule :
+         {check_sdks, check_flag_conflicts, check_compiler, check_cuda_toolkit, check_cmake,
+          check_build_python, check_protoc, check_downloads, check_memory, check_process_memory, check_disk})
       rule(build);
   }
   if (!build.is_known()) {

@@ -29,8 +29,13 @@ void check_cmake(Build& build);
 void check_build_python(Build& build);
 void check_downloads(Build& build);
 
+// checkout.cpp
+void check_checkout(Build& build);
+void check_protoc(Build& build);
+
 // resources.cpp
 void check_memory(Build& build);
+void check_process_memory(Build& build);
 void check_disk(Build& build);
 
 /// What this release needs of a tool, on this machine and with these flags.

@@ -37,8 +37,9 @@ TEST(LogTables, ConditionsNameOnlyValuesThatSomethingGives) {
   for (const char* name : kLogTables) tables += embedded_knowledge().at(name);
   const auto check = [&](const std::string& when) {
     for (const std::string& name : Condition::parse(when)->names()) {
-      EXPECT_TRUE(is_in(name, {"operator_is", "reader", "wheel_lacks"}) || contains(tables, "(?P<" + name) ||
-                  contains(tables, "{ " + name + " = ") || contains(tables, ", " + name + " = "))
+      EXPECT_TRUE(is_in(name, {"operator_is", "reader", "too_old", "wheel_lacks"}) ||
+                  contains(tables, "(?P<" + name) || contains(tables, "{ " + name + " = ") ||
+                  contains(tables, ", " + name + " = "))
           << when;
     }
   };
@@ -58,10 +59,10 @@ TEST(LogTables, EachKnownBugHasItsSourceAndDate) {
 TEST(Condition, ComparesWordsAndVersions) {
   const LogValues values{{"os", "Linux"}, {"runtime", "1.9.0"}};
   for (const char* text : {"", "os=linux", "os=darwin|linux", "libc=", "libc=musl|", "os!=", "os!=windows",
-                           "runtime<1.21 runtime>=1.9"})
+                           "os={os}", "runtime<1.21 runtime>=1.9"})
     EXPECT_TRUE(holds(text, values)) << text;
-  for (const char* text : {"os=windows", "os=", "os=darwin|", "libc!=", "libc=musl", "runtime>=1.21",
-                           "libc<2", "os=linux libc=musl"})
+  for (const char* text : {"os=windows", "os=", "os=darwin|", "os={runtime}", "libc={libc}",
+                           "libc!=", "libc=musl", "runtime>=1.21", "libc<2", "os=linux libc=musl"})
     EXPECT_FALSE(holds(text, values)) << text;
   for (const char* text : {"os", "=linux", "os==linux", "runtime<new"})
     EXPECT_FALSE(Condition::parse(text)) << text;
