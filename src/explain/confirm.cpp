@@ -77,8 +77,8 @@ Confirmed by_absence(const LogCause& cause, const Goal& goal, const Report& repo
     return {Confirmation::not_checkable, "another problem comes first: " + report.summary};
   // A real model needs more from a device than ortvet's small test model does.
   if (report.status != Status::error &&
-      (is_in(cause.signature().id, {"ep.out-of-memory"_id, "ep.init-failed"_id, "ep.device-unsupported"_id,
-                                    "model.provider-failed"_id})))
+      is_in(cause.signature().id, {"ep.out-of-memory"_id, "ep.init-failed"_id, "ep.device-unsupported"_id,
+                                   "model.provider-failed"_id}))
     return {};
   return {Confirmation::contradicted, fmt::format("in {}: {}", verdict.path, report.summary)};
 }

@@ -13,7 +13,7 @@ bool says_the_same(const SignatureMatch& match, const SignatureMatch& other) {
     return other.signature->is_mistake ||
            (!other.signature->is_harmless() && other.line.number == match.line.number);
   if (other.line.text == match.line.text) return true;
-  if (match.signature->is_harmless()) return other.signature->title == match.signature->title;
+  if (match.signature->is_harmless()) return false;
   const bool is_other_provider = match.signature->id.starts_with("ep.") &&
                                  match.signature->rank == other.signature->rank &&
                                  value_in(match.values, "provider") != value_in(other.values, "provider");

@@ -27,7 +27,10 @@ def test_a_pasted_log_is_confirmed_and_its_line_is_marked(tab, broken, log):
 
 
 def test_a_dropped_log_is_contradicted_unless_it_is_said_to_be_from_elsewhere(tab, healthy, log):
+    # The traceback's paths are those of another environment.
     tab.open(healthy.url, "log").drop("job.log", log.encode())
+    expect(tab.section("Findings")).to_contain_text("Not checkable")
+    tab.drop("job.log", b"AttributeError: _ARRAY_API not found")
     expect(tab.section("Findings")).to_contain_text("Not present now")
     tab.page.get_by_label("The log is from another machine").check()
     tab.button("Explain").click()
@@ -43,6 +46,11 @@ def test_the_line_is_found_deep_in_a_large_file(tab, tmp_path, healthy, encoding
     rows = tab.page.locator(".excerpt > div")
     expect(rows.last).to_have_text(f"200001The cause: {cause}")
     expect(rows.nth(3)).to_have_text("200000step 200000 <b>é</b>")
+
+
+def test_a_mistake_in_the_program_is_not_called_harmless(tab, healthy):
+    tab.open(healthy.url, "log").drop("job.log", b"INVALID_ARGUMENT : Invalid rank for input: x Got: 3")
+    expect(tab.heading("Mistake in the program")).to_be_visible()
 
 
 def test_an_unknown_error_and_a_file_that_is_no_log(tab, healthy):
