@@ -30,6 +30,16 @@ Result<Target> configured_target(const ConfiguredEnvironment& entry, const Host&
   return target;
 }
 
+Result<std::vector<Target>> configured_targets(const Settings& settings, const Host& host) {
+  std::vector<Target> targets;
+  for (const ConfiguredEnvironment& entry : settings.environment) {
+    auto target = configured_target(entry, host);
+    ORTVET_TRY(target);
+    targets.push_back(*std::move(target));
+  }
+  return targets;
+}
+
 Result<Target> named_project(const std::string& given, const Host& host) {
   std::string directory = absolute_path(given, host.cwd);
   const auto info = host.files->stat(directory);
@@ -86,12 +96,8 @@ std::vector<Target> default_targets(std::optional<ProjectLocation> project, Fall
 
 Result<Scope> scope_for(const TargetOptions& where, Fallback fallback, const Settings& settings,
                         const Host& host) {
-  std::vector<Target> configured;
-  for (const ConfiguredEnvironment& entry : settings.environment) {
-    auto target = configured_target(entry, host);
-    ORTVET_TRY(target);
-    configured.push_back(*std::move(target));
-  }
+  const auto configured = configured_targets(settings, host);
+  ORTVET_TRY(configured);
   const bool everything =
       where.all || (!where.names_any() && fallback == Fallback::configured_and_discovered);
   Scope scope{.discover = where.all || (everything && settings.discover),
@@ -99,7 +105,7 @@ Result<Scope> scope_for(const TargetOptions& where, Fallback fallback, const Set
               .all_gpus = where.all_gpus};
   const auto choose = [&](const Target& target) {
     if (find_by(scope.chosen, &Target::path, target.path) != nullptr) return;
-    const Target* known = find_by(configured, &Target::path, target.path);
+    const Target* known = find_by(*configured, &Target::path, target.path);
     Target& added = scope.chosen.emplace_back(known != nullptr ? *known : target);
     added.preload_dlls |= where.preload_dlls;
     if (added.project.empty()) added.project = target.project;
@@ -118,7 +124,7 @@ Result<Scope> scope_for(const TargetOptions& where, Fallback fallback, const Set
       choose({.kind = kind, .path = *path, .chosen = true, .chosen_because = ChoiceReason::named});
     }
   }
-  if (everything) std::ranges::for_each(configured, choose);
+  if (everything) std::ranges::for_each(*configured, choose);
   if (fallback == Fallback::configured_and_discovered || (where.names_any() && !where.all)) return scope;
 
   const auto project = project_around(host, host.cwd);
@@ -135,12 +141,10 @@ Result<Scope> scope_for(const TargetOptions& where, Fallback fallback, const Set
 
 Result<> add_owner_of(const std::string& path, const Settings& settings, const Host& host, Scope& scope) {
   if (path.empty()) return {};
+  const auto configured = configured_targets(settings, host);
+  ORTVET_TRY(configured);
   std::vector<Target> known = scope.chosen;
-  for (const ConfiguredEnvironment& entry : settings.environment) {
-    auto target = configured_target(entry, host);
-    ORTVET_TRY(target);
-    known.push_back(*std::move(target));
-  }
+  known.insert(known.end(), configured->begin(), configured->end());
   Discovery discovery{.search = settings.search};
   for (const std::string& python : settings.discover ? discover_pythons(host, discovery) : Strings())
     known.push_back({.path = python});

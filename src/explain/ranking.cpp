@@ -20,6 +20,11 @@ bool says_the_same(const SignatureMatch& match, const SignatureMatch& other) {
   return other.signature->id == match.signature->id && !is_other_provider;
 }
 
+bool is_told(const SignatureMatch& match, const std::vector<const SignatureMatch*>& others) {
+  return std::ranges::any_of(others,
+                             [&](const SignatureMatch* other) { return says_the_same(match, *other); });
+}
+
 }  // namespace
 
 Ranked rank(const std::vector<SignatureMatch>& matches) {
@@ -47,15 +52,13 @@ Ranked rank(const std::vector<SignatureMatch>& matches) {
                  : ranked.causes.empty() || ranked.causes.front()->signature->rank == signature.rank
                      ? ranked.causes
                      : ranked.secondary_matches;
-    const auto is_told = [&](const SignatureMatch* other) { return says_the_same(match, *other); };
     const std::size_t most = &list == &ranked.secondary_matches ? kMaxSecondaryMatches : kMaxCauses;
-    if ((list.size() < most || signature.is_mistake) && std::ranges::none_of(list, is_told) &&
-        std::ranges::none_of(ranked.causes, is_told))
+    if ((list.size() < most || signature.is_mistake) && !is_told(match, list) &&
+        !is_told(match, ranked.causes))
       list.insert(signature.is_mistake ? list.begin() : list.end(), &match);
   }
   for (const SignatureMatch* match : lesser_causes) {
-    const auto is_told = [&](const SignatureMatch* other) { return says_the_same(*match, *other); };
-    if (std::ranges::none_of(ranked.causes, is_told)) ranked.causes.push_back(match);
+    if (!is_told(*match, ranked.causes)) ranked.causes.push_back(match);
   }
   return ranked;
 }
