@@ -1,6 +1,6 @@
 # Takes a snapshot of a machine: facts, and no verdicts. Foreign code runs only in the programs under children/.
 ortvet_layer(probes
-  USES platform formats knowledge)
+  USES platform formats archives knowledge)
 # Probes read files through Host::files. With this, including platform/files.h fails to compile.
 target_compile_definitions(ortvet_probes PRIVATE ORTVET_FILES_THROUGH_INTERFACE)
 set_source_files_properties(runtime/child.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -11,6 +11,7 @@ endif()
 
 file(GLOB scripts CONFIGURE_DEPENDS children/python/*.py)
 ortvet_embed(ortvet_probes embedded_python ${scripts})
+ortvet_embed(ortvet_probes embedded_node "${CMAKE_CURRENT_SOURCE_DIR}/children/node/child.cjs")
 
 add_executable(ortvet-helper children/native/main.c children/native/nvidia.c children/native/runtime.c
                              children/native/trial.c)

@@ -1,6 +1,7 @@
 #include "probes/context.h"
 
 #include "core/hash.h"
+#include "probes/machine/devices.h"
 
 namespace ortvet {
 
@@ -71,10 +72,26 @@ Environment environment_for(const Target& target) {
           .chosen_because = target.chosen_because};
 }
 
+void take_context(const Host& host, const Target& target, const Knowledge& knowledge,
+                  Environment& environment) {
+  environment.context = recorded_context(command_for(host, target), target);
+  environment.denied_devices = denied_devices(host, knowledge.accelerators, target.user);
+}
+
+Environment environment_in_context(const Host& host, const Target& target, const Knowledge& knowledge) {
+  Environment environment = environment_for(target);
+  take_context(host, target, knowledge, environment);
+  return environment;
+}
+
+Failure failure_of_files_only() {
+  return {.kind = "not-run", .message = "ortvet was asked to read files only"};
+}
+
 Failure failure_without_running(const FileSystem& files, const Target& target) {
   if (const auto info = files.stat(target.path); !info)
     return {.kind = "start", .message = info.error().message};
-  return {.kind = "not-run", .message = "ortvet was asked to read files only"};
+  return failure_of_files_only();
 }
 
 }  // namespace ortvet

@@ -1,6 +1,7 @@
 // The user, working directory and variables that an environment is run with.
 #pragma once
 
+#include "knowledge/knowledge.h"
 #include "ortvet/environment.h"
 #include "probes/host.h"
 
@@ -61,6 +62,14 @@ Context recorded_context(const Command& command, const Target& target);
 
 /// Creates an environment with only the target's own fields filled in.
 Environment environment_for(const Target& target);
+
+/// Records the target's context, and the devices that its user may not open.
+void take_context(const Host& host, const Target& target, const Knowledge& knowledge,
+                  Environment& environment);
+
+Environment environment_in_context(const Host& host, const Target& target, const Knowledge& knowledge);
+
+Failure failure_of_files_only();
 
 /// The failure of an environment that is only read: "start" if its file cannot be reached, or else "not-run".
 Failure failure_without_running(const FileSystem& files, const Target& target);

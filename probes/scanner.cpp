@@ -35,7 +35,8 @@ DiscoveredTargets discover_targets(const Host& host, const Strings& search) {
   Discovery discovery{.search = search};
   std::vector<Target> targets;
   for (const EcosystemProbe& ecosystem : ecosystem_probes()) {
-    for (const std::string& path : ecosystem.discover(host, discovery))
+    for (const std::string& path :
+         ecosystem.discover != nullptr ? ecosystem.discover(host, discovery) : Strings())
       targets.push_back({ecosystem.kind, path});
   }
   return {std::move(targets), std::move(discovery.watched)};

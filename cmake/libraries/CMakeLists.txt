@@ -40,17 +40,24 @@ target_include_directories(gmock PRIVATE "${googletest}" "${googletest}/include"
                                          "${googlemock}/include")
 target_compile_options(gmock PRIVATE -O0)
 
+# Without zlib's functions for .gz files, which need a configured header.
+file(GLOB zlib_sources "${sources}/zlib/*.c")
+list(FILTER zlib_sources EXCLUDE REGEX "/gz[a-z]*[.]c$")
+add_library(z STATIC ${zlib_sources})
+
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+foreach(option BUILD_DOCS BUILD_EXAMPLES BUILD_PKGCONFIG BUILD_TESTS BUILD_TOOLS ENABLE_INSTALL SHARED_LIBS)
+  set(EXPAT_${option} OFF CACHE BOOL "")
+endforeach()
+add_subdirectory("${sources}/expat/expat" expat)
+set_target_properties(expat PROPERTIES OUTPUT_NAME expat)
+
 # macOS has its own libarchive and libcurl. A build of curl would need Apple's frameworks, which zig lacks.
 if(APPLE)
   return()
 endif()
 
-set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
 
-# Without zlib's functions for .gz files, which need a configured header.
-file(GLOB zlib_sources "${sources}/zlib/*.c")
-list(FILTER zlib_sources EXCLUDE REGEX "/gz[a-z]*[.]c$")
-add_library(z STATIC ${zlib_sources})
 
 # With zlib, and no other library.
 foreach(option ACL BZip2 CAT CNG CPIO EXPAT ICONV INSTALL LIBB2 LIBXML2 LZ4 LZMA OPENSSL TAR TEST WERROR

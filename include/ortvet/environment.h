@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/paths.h"
+#include "ortvet/application.h"
 #include "ortvet/devices.h"
 #include "ortvet/failure.h"
 #include "ortvet/fields.h"
@@ -217,8 +218,8 @@ struct Library {
   ORTVET_FIELDS(soname, loader_picks, on_search_path)
 };
 
-/// `library` is a shared library that programs use through the C API.
-ORTVET_OPEN_ENUM(EnvironmentKind, python, library)
+/// `library` is a shared library that programs use through the C API. The last three have an `application`.
+ORTVET_OPEN_ENUM(EnvironmentKind, python, library, node, java, program)
 
 /// Why an environment was chosen. `named`, `named_project`: a flag or the settings name it, or its project.
 /// The others are for a command that names nothing. `activated`: it is the shell's activated environment.
@@ -255,22 +256,22 @@ struct Environment {
   std::optional<std::string> surrounding_project;
   /// The models that were run here.
   std::vector<ModelTrial> trials;
+  std::optional<Application> application;
   ORTVET_FIELDS(id, kind, path, chosen, context, failure, python, packages, runtime, onnx, numpy_origin,
                 ORTVET_AS(runtime_elsewhere) other_pythons_with_runtime, library, denied_devices, project,
-                chosen_because, surrounding_project, trials)
+                chosen_because, surrounding_project, trials, application)
 
   /// The environment's code runs only under the trust rules, and as its owner.
   bool was_found_unasked() const { return !chosen || chosen_because == ChoiceReason::surrounding_project; }
 
-  bool is_library() const { return kind == EnvironmentKind::library; }
   /// The copy that comes first on the search path.
   const Package* package(std::string_view name) const { return find_by(packages, &Package::name, name); }
   /// The distributions that own the `onnxruntime` directory which comes first on the search path.
   std::vector<const Package*> runtime_packages() const;
-  /// Whether ONNX Runtime is installed or importable here, working or not. Only a Python is ever
-  /// listed without one.
+  /// Whether ONNX Runtime is installed or importable here, working or not. A library always
+  /// counts as installed.
   bool holds_runtime() const;
-  /// The user asked that it be read and not run.
+  /// It was read and not run. Mostly, the user asked for that.
   bool is_files_only() const { return failure && failure->kind == "not-run"; }
 };
 

@@ -10,7 +10,7 @@ namespace ortvet {
 /// How third-party code failed.
 struct Failure {
   /// "exception", "crash" (a signal), "exit", "wrong" (a result), "timeout", "flood", "memory", "start",
-  /// "untrusted", "sandbox", or "not-run" where the user asked for files alone.
+  /// "untrusted", "sandbox", "unsupported" for what ortvet cannot judge, or "not-run" for files alone.
   std::string kind;
   /// The exception's class, or the signal's name.
   std::string type;
@@ -24,7 +24,7 @@ struct Failure {
   /// The probe gave up or never began, so this says nothing about the code under test.
   bool inconclusive() const {
     return kind == "timeout" || kind == "flood" || kind == "memory" || kind == "start" ||
-           kind == "untrusted" || kind == "sandbox" || kind == "not-run";
+           kind == "untrusted" || kind == "sandbox" || kind == "unsupported" || kind == "not-run";
   }
   std::string summary() const { return kind == "exception" ? type + ": " + message : message; }
 };

@@ -253,6 +253,67 @@ struct MakeStubWheel {
   bool operator==(const MakeStubWheel&) const = default;
 };
 
+/// A command of a Node.js or Java project's manager.
+struct RunInProject {
+  std::string directory;
+  std::string program;
+  Strings arguments;
+  std::map<std::string, std::string> variables;
+  /// The files that the command may write, and that are restored if the step fails.
+  Strings written_files;
+  bool operator==(const RunInProject&) const = default;
+};
+
+/// Changes a dependency in a pom.xml or a Gradle build script.
+struct EditJavaDependency {
+  enum class Action : unsigned char { require, remove, exclude };
+  std::string file;
+  Action action = Action::require;
+  /// "GROUP:ARTIFACT".
+  std::string package;
+  /// The version to require, and for the diff the version that the file has.
+  std::string version;
+  std::string old_version;
+  /// For `exclude` in a pom.xml: the dependency that brings the package. Gradle excludes it from all.
+  std::string brought_by;
+  bool operator==(const EditJavaDependency&) const = default;
+
+  bool is_for_maven() const { return file.ends_with(".xml"); }
+};
+
+/// Removes a damaged package, so that its manager installs it again.
+struct RemoveDirectory {
+  std::string path;
+  bool operator==(const RemoveDirectory&) const = default;
+};
+
+/// Adds an option to the end of a variable such as JAVA_TOOL_OPTIONS.
+struct AppendOption {
+  std::string name;
+  std::string option;
+  bool operator==(const AppendOption&) const = default;
+};
+
+struct MakeLink {
+  std::string target;
+  std::string path;
+  bool operator==(const MakeLink&) const = default;
+};
+
+/// Puts a directory first in an ELF file's RPATH, which the loader searches before LD_LIBRARY_PATH.
+struct PrependRpath {
+  std::string file;
+  std::string directory;
+  bool operator==(const PrependRpath&) const = default;
+};
+
+/// Runs ldconfig. A directory is first added to the loader's configuration.
+struct UpdateLoaderCache {
+  std::string directory;
+  bool sudo = false;
+  bool operator==(const UpdateLoaderCache&) const = default;
+};
+
 /// Something that no command does.
 struct ManualStep {
   std::string instructions;
@@ -264,7 +325,9 @@ using Operation =
                  InstallWindowsPackage, SetVariable, PrependPath, UnsetVariable, RenamePath, MakeDirectory,
                  ChangeDirectory, CopyModel, TryModels, ClearExecutableStack, ListNeededLibraries,
                  AddUserToGroup, GenerateEnglishLocale, EnableLongPaths, RunPython, RunModule, RunTool,
-                 CloneRepository, RunBuild, RunManager, EditToml, EditRequirement, MakeStubWheel, ManualStep>;
+                 CloneRepository, RunBuild, RunManager, EditToml, EditRequirement, MakeStubWheel,
+                 RunInProject, EditJavaDependency, RemoveDirectory, AppendOption, MakeLink, PrependRpath,
+                 UpdateLoaderCache, ManualStep>;
 using Operations = std::vector<Operation>;
 
 }  // namespace ortvet

@@ -6,7 +6,8 @@
 namespace ortvet {
 
 /// `pip` stands for a plain virtual environment, with or without requirements files.
-ORTVET_OPEN_ENUM(ProjectManager, pip, uv, poetry, pdm, pixi, pipenv, conda)
+ORTVET_OPEN_ENUM(ProjectManager, pip, uv, poetry, pdm, pixi, pipenv, conda, npm, pnpm, yarn, bun, maven,
+                 gradle)
 
 /// The Python that a project's first sync would probably use.
 struct ExpectedPython {
@@ -35,8 +36,20 @@ struct Project {
   bool has_environment = true;
   /// Only without an environment: the Python that `locked` is for.
   std::optional<ExpectedPython> expected_python;
+  /// For a member of a Node.js workspace or a module of a Java build: the directory that has the lock, and
+  /// in which the manager is run.
+  std::optional<std::string> workspace;
+  /// The manager's major version, where the project's files show it.
+  std::optional<int> manager_version;
+  /// pnpm-workspace.yaml has settings for overrides or for install scripts.
+  bool has_workspace_settings = false;
+  /// Where Maven or Gradle keeps what it has downloaded.
+  std::optional<std::string> package_cache;
   ORTVET_FIELDS(directory, manager, program, manifest_file, lock_file, manifest, locked, unreadable,
-                has_environment, expected_python)
+                has_environment, expected_python, workspace, manager_version, has_workspace_settings,
+                package_cache)
+
+  const std::string& root() const { return workspace ? *workspace : directory; }
 };
 
 }  // namespace ortvet

@@ -69,7 +69,7 @@ struct Finding {
 struct Step {
   std::string summary;
   Strings commands;
-  /// The step changes only that one Python environment.
+  /// The step changes only that one environment.
   bool automatic = false;
   Strings resolves;
   std::optional<std::string> environment;
@@ -164,6 +164,16 @@ struct ProjectSummary {
   ORTVET_FIELDS(directory, manager, manifest_file, lock_file, has_environment)
 };
 
+/// As in Application.
+struct ApplicationSummary {
+  Packaging packaging;
+  std::optional<Launcher> launcher;
+  std::vector<RuntimeCopy> copies;
+  /// The runtime's library that the application gets.
+  std::optional<std::string> library;
+  ORTVET_FIELDS(packaging, launcher, copies, library)
+};
+
 struct EnvironmentVerdict {
   std::string id;
   EnvironmentKind kind;
@@ -184,13 +194,14 @@ struct EnvironmentVerdict {
   std::optional<ChoiceReason> chosen_because;
   std::optional<ProjectSummary> project;
   std::optional<std::string> surrounding_project;
+  std::optional<ApplicationSummary> application;
   // These are not in the JSON.
   EnvironmentRole role = EnvironmentRole::incidental;
   bool is_files_only = false;
   /// In a report on several target platforms: the verdict on this one, in one sentence.
   std::string platform_summary;
   ORTVET_FIELDS(id, kind, path, chosen, status, context, python, library, runtime, onnx, providers,
-                denied_devices, install, build, chosen_because, project, surrounding_project)
+                denied_devices, install, build, chosen_because, project, surrounding_project, application)
 };
 
 struct HostSummary {

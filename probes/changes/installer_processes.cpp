@@ -22,7 +22,11 @@ struct InstallerCommand {
 
 /// The kernel shows a script as its interpreter, followed by the script's path.
 InstallerCommand split_interpreter(const Strings& words) {
+  // npm replaces its command line with one text, such as "npm install".
+  if (words.front().starts_with("npm ")) return {"npm", "", split(words.front().substr(4), " ")};
   const std::string program = unversioned_name(words.front());
+  if (program == "node" && words.size() > 1)
+    return {text_after(base_name(words[1]), "", ".-"), "", Strings(words.begin() + 2, words.end())};
   if (!program.starts_with("python") && program != "pypy")
     return {program, "", Strings(words.begin() + 1, words.end())};
   for (auto word = words.begin() + 1; word != words.end() && *word != "-c"; ++word) {
@@ -38,7 +42,17 @@ InstallerCommand split_interpreter(const Strings& words) {
   return {};
 }
 
+bool is_for_node(const InstallerCommand& command) { return is_in(command.name, {"npm", "pnpm", "yarn"}); }
+
 bool changes_packages(const InstallerCommand& command) {
+  if (is_for_node(command)) {
+    const auto verb = std::ranges::find_if(command.arguments,
+                                           [](const std::string& word) { return !word.starts_with('-'); });
+    // yarn installs if it is given no command.
+    return verb == command.arguments.end() ? command.name == "yarn"
+                                           : is_in(*verb, {"install", "i", "ci", "add", "remove", "uninstall",
+                                                           "update", "up", "upgrade", "dedupe", "rebuild"});
+  }
   if (!is_in(command.name, {"pip", "uv", "conda", "mamba", "micromamba", "poetry", "pdm", "pipenv"}))
     return false;
   for (const std::string& word : command.arguments) {
@@ -70,6 +84,7 @@ Strings install_destinations(const FileSystem& files, const InstallerCommand& co
       variables[entry.substr(0, equals)] = entry.substr(equals + 1);
   }
   const std::string cwd = files.real_path(process_folder + "/cwd");
+  if (is_for_node(command)) return {cwd};
   Strings destinations;
   // A path names a directory, or the interpreter in a prefix's bin directory.
   const auto add = [&](const std::string& given) {

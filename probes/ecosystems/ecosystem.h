@@ -7,6 +7,8 @@
 #include "knowledge/knowledge.h"
 #include "probes/changes/install_signs.h"
 #include "probes/context.h"
+#include "probes/ecosystems/open_runtime.h"
+#include "probes/loader/linkage.h"
 
 namespace ortvet {
 
@@ -16,7 +18,7 @@ class PythonTrust;
 struct Discovery {
   /// The directories of the `search` setting.
   Strings search;
-  /// Locations that discovery came across, and that may hold libraries.
+  /// Locations that discovery came across, and that may hold a runtime.
   Strings conda_prefixes;
   Strings node_modules;
   /// The directories in which a new environment would appear.
@@ -30,6 +32,15 @@ struct ScanContext {
   PythonTrust& python_trust;
 };
 
+/// The environments of the project in one directory, by their paths.
+struct ProjectEnvironments {
+  /// Empty if the directory has no project of that ecosystem.
+  std::string own;
+  /// The project or its members, if they have the runtime or will have it after an install.
+  Strings with_runtime;
+};
+
+/// A function before `read` is null if the ecosystem's environments cannot be found in that way.
 struct EcosystemProbe {
   EnvironmentKind::Known kind;
 
@@ -40,6 +51,13 @@ struct EcosystemProbe {
   /// Like `locate`, for a flag's value. Fails if the value is not an environment of this kind.
   Result<std::string> (*resolve)(const Host& host, const std::string& given);
 
+  /// The environment's path, if a path that was given as a library is of this kind.
+  std::optional<std::string> (*recognise)(const Host& host, const std::string& path);
+  /// For --project. Python's projects are found by probes/projects, because their environments can move.
+  ProjectEnvironments (*in_project)(const Host& host, const std::string& directory);
+  /// Parts of the names of its manifests and locks, with spaces between them.
+  std::string_view project_files;
+
   // `read` and `run` never fail: an error is recorded as one of the facts.
   /// Reads the facts from files. The failure is "not-run", or "start" if the files show that the environment
   /// cannot run.
@@ -47,6 +65,9 @@ struct EcosystemProbe {
   /// Gets the facts from files and child processes. Only for a host that may run programs.
   Environment (*run)(const ScanContext& scan, Target target);
 
+  /// Prepares children for an environment that `run` has proven, so that they can run a model.
+  Result<OpenRuntime> (*open)(const Host& host, const Target& target, const Environment& environment,
+                              const Knowledge& knowledge);
   /// The files whose change can change the environment's facts.
   Strings (*watched_files)(const FileSystem& files, const Environment& environment);
   /// Where an installer writes. Before the first probe, only the environment's path is known.

@@ -15,6 +15,7 @@ class ElfLoader : public Loader {
   Linkage resolve(const std::string& path, const OnDemandImports& on_demand) override;
   std::optional<std::string> find(const std::string& name) override;
   Strings folders() const override;
+  Strings program_folders() const override { return program_rpath_; }
   std::optional<LibraryFile> describe(const std::string& path) override;
 
  private:

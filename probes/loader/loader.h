@@ -46,6 +46,8 @@ class Loader {
   virtual std::optional<std::string> find(const std::string& name);
   /// Every directory that `find` may search.
   virtual Strings folders() const;
+  /// The directories that the program itself adds to the search for every library.
+  virtual Strings program_folders() const { return {}; }
   /// Empty if the file is not a library, or cannot be read.
   virtual std::optional<LibraryFile> describe(const std::string& path);
 

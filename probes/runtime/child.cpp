@@ -12,6 +12,7 @@
 namespace ortvet {
 
 EmbeddedFiles embedded_python();
+EmbeddedFiles embedded_node();
 EmbeddedFiles embedded_helper();
 
 namespace {
@@ -32,10 +33,11 @@ Json request_for(const ProofSetup& setup) {
       {"proof_model", to_hex(proof.bytes)},
       {"input_shape", proof.input_shape},
       {"output_shape", proof.output_shape},
-      {"input", proof.input}};
+      {"input", proof.input},
+      {"copies", setup.copies}};
 }
 
-Json request_for(const TrialSetup& trial, bool is_python) {
+Json request_for(const TrialSetup& trial, bool reads_json) {
   constexpr int kFewestRuns = 10;
   constexpr int kMostRuns = 1000;
   constexpr int kUsualTimeMs = 1000;
@@ -54,7 +56,7 @@ Json request_for(const TrialSetup& trial, bool is_python) {
                {"most_time_ms", trial.runs ? time_limit_ms : kMostTimeMs},
                {"inputs", Json::array()}};
   for (const Tensor& input : trial.inputs) {
-    if (is_python) {
+    if (reads_json) {
       request["inputs"].push_back(
           {{"name", input.name}, {"type", input.type->number}, {"shape", input.shape}});
       continue;
@@ -148,65 +150,109 @@ std::optional<Failure> take_record(const std::string& step, const Json& record, 
   return failure;
 }
 
+/// Makes the command start a child of this kind, with these requests.
+void set_child_program(RuntimeChild::Kind kind, const std::string& path, const Json& requests,
+                       const Provider& provider, Command& command) {
+  if (kind == RuntimeChild::Kind::node) {
+    command.arguments.insert(command.arguments.end(), {"-e", std::string(embedded_node().begin()->second)});
+    command.input = dump_json(requests);
+    return;
+  }
+  if (kind != RuntimeChild::Kind::python) command.image = embedded_helper().begin()->second;
+  if (kind == RuntimeChild::Kind::native) {
+    command.arguments = {"ortvet-helper"};
+    command.input = native_input(requests.front(), provider);
+    return;
+  }
+  const std::string bootstrap(embedded_python().at("bootstrap.py"));
+  // -B: no .pyc files in the environment. The variable covers any Python that a package starts in turn.
+  if (kind == RuntimeChild::Kind::python) {
+    command.arguments = {path, "-B", "-c", bootstrap};
+  } else {
+    command.arguments.insert(command.arguments.begin(),
+                             {"ortvet-helper", path, "-S", "-B", "-c",
+                              std::string(embedded_python().at("bundle.py")) + bootstrap});
+  }
+  command.variables["PYTHONDONTWRITEBYTECODE"] = "1";
+  command.variables["PYTHON_COLORS"] = "0";
+  // NumPy's threads still start, which can fail. But they sleep at once, and do not spin for 0.1 s each.
+  command.variables.emplace("OPENBLAS_THREAD_TIMEOUT", "4");
+  if (kWindows) command.variables["PYTHONIOENCODING"] = "utf-8";
+  command.input = python_input(requests.front());
+}
+
+/// Reads one job's records. `ending` gives the failure of a step that has no record, from what that step
+/// printed.
+ChildResults read_job(const ChildJob& job, const std::string& nonce, const Outcome& outcome,
+                      const std::function<Failure(std::string_view)>& ending, bool is_sandboxed) {
+  ChildResults results;
+  results.trial.peak_memory = outcome.peak_memory;
+  for (const std::string& name : job.steps) {
+    ChildResults::Step& step = results.steps[name];
+    std::string printed(printed_in(outcome.err, nonce, name));
+    if (name == "load") results.trial.load_log = printed;
+    if (job.trial != nullptr) printed = without_info_lines(printed);
+    const std::string start = fmt::format(R"({{"step": "{}")", name);
+    const auto record =
+        parse_json(start + printable(text_after(outcome.out, fmt::format("\n{} {}", nonce, start), "\n")));
+    step.output = stable_output(printed);
+    step.failure = record ? take_record(name, *record, results) : ending(printed);
+    if (!outcome.succeeded()) results.ending = ending(printed);
+    if (step.failure && record) step.failure->output = step.output;
+    if (step.failure && is_sandboxed) mark_sandbox_failure(*step.failure);
+    if (step.failure) break;
+  }
+  return results;
+}
+
 }  // namespace
 
 ChildResults RuntimeChild::run(const Strings& steps, const ProofSetup& setup, const TrialSetup* trial) const {
-  const std::string nonce = "ortvet-" + random_hex(12).value_or("record");
-  ChildResults results;
+  return std::move(run_in_turn({{steps, setup, trial}}).front());
+}
+
+std::vector<ChildResults> RuntimeChild::run_in_turn(const std::vector<ChildJob>& jobs) const {
+  std::vector<ChildResults> results(jobs.size());
   const auto cannot_start = [&](const Error& error) {
-    results.steps[steps.front()].failure = Failure{.kind = "start", .message = error.message};
+    for (std::size_t i = 0; i < jobs.size(); ++i)
+      results[i].steps[jobs[i].steps.front()].failure = Failure{.kind = "start", .message = error.message};
     return results;
   };
   // The runtime writes its profile to a file. ortvet removes the file, because the child may crash.
-  const auto scratch =
-      is_in("placement", steps) ? ScratchFolder::make(context_.variables, context_.user) : ScratchFolder();
+  const auto scratch = is_in("placement", jobs.back().steps)
+                           ? ScratchFolder::make(context_.variables, context_.user)
+                           : ScratchFolder();
   if (!scratch) return cannot_start(scratch.error());
-  Json request = request_for(setup);
-  request.update({{"nonce", nonce},
-                  {"steps", steps},
-                  {"first_import", first_import_.value_or("")},
-                  {"library", path_},
-                  {"scratch", scratch->path()}});
 
+  // All nonces have one start, so that each job's output ends where the next job's begins.
+  const std::string nonce = "ortvet-" + random_hex(12).value_or("record");
+  const auto nonce_of = [&](std::size_t job) { return nonce + std::string(job, '+'); };
+  Json requests = Json::array();
+  for (const ChildJob& job : jobs) {
+    Json request = request_for(job.setup);
+    request.update({{"nonce", nonce_of(requests.size())},
+                    {"steps", job.steps},
+                    {"first_import", first_import_.value_or("")},
+                    {"library", path_},
+                    {"scratch", scratch->path()}});
+    if (job.trial != nullptr) request.update(request_for(*job.trial, kind_ != Kind::native));
+    requests.push_back(std::move(request));
+  }
   Command command = context_;
+  const TrialSetup* trial = jobs.front().trial;
   const std::chrono::seconds timeout = trial != nullptr ? trial->timeout : host_.timeout;
   command.deadline = Clock::now() + timeout;
-  if (trial != nullptr) {
-    request.update(request_for(*trial, is_python()));
-    command.memory_limit = trial->memory_limit;
-  }
-  if (is_python()) {
-    // -B: no .pyc files in the environment. The variable covers any Python that a package starts in turn.
-    command.arguments = {path_, "-B", "-c", std::string(embedded_python().at("bootstrap.py"))};
-    command.variables["PYTHONDONTWRITEBYTECODE"] = "1";
-    command.variables["PYTHON_COLORS"] = "0";
-    // NumPy's threads still start, which can fail. But they sleep at once, and do not spin for 0.1 s each.
-    command.variables.emplace("OPENBLAS_THREAD_TIMEOUT", "4");
-    if (kWindows) command.variables["PYTHONIOENCODING"] = "utf-8";
-    command.input = python_input(request);
-  } else {
-    command.arguments = {"ortvet-helper"};
-    command.image = embedded_helper().begin()->second;
-    command.input = native_input(request, setup.provider);
-  }
+  if (trial != nullptr) command.memory_limit = trial->memory_limit;
+  set_child_program(kind_, path_, requests, jobs.front().setup.provider, command);
+
   const auto outcome = host_.run(command);
   if (!outcome) return cannot_start(outcome.error());
-  results.trial.peak_memory = outcome->peak_memory;
-  for (const std::string& name : steps) {
-    ChildResults::Step& step = results.steps[name];
-    std::string printed(printed_in(outcome->err, nonce, name));
-    if (name == "load") results.trial.load_log = printed;
-    if (trial != nullptr) printed = without_info_lines(printed);
-    const std::string start = fmt::format(R"({{"step": "{}")", name);
-    const auto record =
-        parse_json(start + printable(text_after(outcome->out, fmt::format("\n{} {}", nonce, start), "\n")));
-    step.output = stable_output(printed);
-    step.failure =
-        record ? take_record(name, *record, results) : failure_of(*host_.files, *outcome, printed, timeout);
-    if (step.failure && record) step.failure->output = step.output;
-    if (step.failure && context_.variables.contains(kSandboxVariable)) mark_sandbox_failure(*step.failure);
-    if (step.failure) break;
-  }
+  const auto ending = [&](std::string_view printed) {
+    return failure_of(*host_.files, *outcome, printed, timeout);
+  };
+  for (std::size_t i = 0; i < jobs.size(); ++i)
+    results[i] =
+        read_job(jobs[i], nonce_of(i), *outcome, ending, context_.variables.contains(kSandboxVariable));
   return results;
 }
 

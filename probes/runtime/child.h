@@ -1,6 +1,7 @@
 // One run of a probe child, which does a list of steps and stops at the first that fails.
 //
-// The child is either python/*.py in the interpreter under test, or native/*.c with a library to load.
+// The child is python/*.py in the interpreter under test, node/child.cjs in a project's Node.js, or
+// native/*.c with a library to load.
 #pragma once
 
 #include <map>
@@ -96,6 +97,8 @@ struct ChildResults {
   std::vector<std::int64_t> gpu_free_bytes;
   /// The adapters in `devices` have ids in Windows' format.
   Devices devices;
+  /// Set if the child did not exit with status 0.
+  std::optional<Failure> ending;
 
   bool passed(const std::string& step) const { return steps.contains(step) && !steps.at(step).failure; }
   std::optional<Failure> failure(const std::string& step) const {
@@ -111,6 +114,8 @@ struct ProofSetup {
   std::string plugin;
   ProofKind model = ProofKind::standard;
   int device_index = 0;
+  /// The packages that the step "together" imports.
+  Strings copies;
 };
 
 /// What the steps "load", "run" and "time" work with.
@@ -128,16 +133,27 @@ struct TrialSetup {
   bool has_user_options = false;
 };
 
+struct ChildJob {
+  Strings steps;
+  ProofSetup setup;
+  const TrialSetup* trial = nullptr;
+};
+
 class RuntimeChild {
  public:
-  enum class Kind : unsigned char { python, native };
+  enum class Kind : unsigned char { python, native, node, bundle };
 
-  /// `path` is the interpreter or the library. `context` gives the user, working directory and variables.
+  /// `context` gives the user, working directory and variables. By kind, `path` is the interpreter, the
+  /// library, the package, or a PyInstaller bundle's Python library. The context's arguments are, for
+  /// Node.js, that program with its options, and for a bundle those of python/bundle.py.
   RuntimeChild(Host host, Kind kind, std::string path, Command context)
       : host_(std::move(host)), kind_(kind), path_(std::move(path)), context_(std::move(context)) {}
 
   ChildResults run(const Strings& steps, const ProofSetup& setup = {},
                    const TrialSetup* trial = nullptr) const;
+
+  /// Only for Node.js: several jobs in one child. A job begins only if the earlier ones passed.
+  std::vector<ChildResults> run_in_turn(const std::vector<ChildJob>& jobs) const;
 
   /// A child whose "import" step imports this Python module before it imports the runtime.
   RuntimeChild importing_first(std::string module) const {
@@ -147,7 +163,9 @@ class RuntimeChild {
   }
   const std::optional<std::string>& first_import() const { return first_import_; }
 
-  bool is_python() const { return kind_ == Kind::python; }
+  bool is_python() const { return kind_ == Kind::python || kind_ == Kind::bundle; }
+  bool is_node() const { return kind_ == Kind::node; }
+  const std::string& path() const { return path_; }
   const Command& context() const { return context_; }
 
  private:

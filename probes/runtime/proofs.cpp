@@ -65,6 +65,20 @@ std::optional<Proof> lacks_driver(const LinkageScope& scope, const Attempt& atte
                .requested_device = attempt.requested_device};
 }
 
+/// The package for Node.js lists providers whose library only its install script downloads. Starting Node.js
+/// would say no more than that the file is missing.
+std::optional<Proof> lacks_download(const RuntimeChild& child, const LinkageScope& scope,
+                                    const Attempt& attempt) {
+  if (!child.is_node() || attempt.provider.vendor != "nvidia" ||
+      !scope.host.files->is_absent(attempt.library))
+    return std::nullopt;
+  return Proof{.provider = attempt.provider.name,
+               .failed_stage = "libraries",
+               .failure = Failure{.kind = "error", .message = attempt.library + " does not exist"},
+               .linkage = Linkage{.path = attempt.library, .problem = "it does not exist"},
+               .requested_device = attempt.requested_device};
+}
+
 Proof run_attempt(const RuntimeChild& child, LinkageScope scope, const Attempt& attempt, bool preloads) {
   Strings steps = preparing_steps(child, attempt, preloads);
   steps.insert(steps.end(), {"session", "placement", "output"});
@@ -139,6 +153,7 @@ Proof prove(const RuntimeChild& child, const LinkageScope& scope, Attempt attemp
   });
   if (standing != target.reusable_proofs.end()) return *standing;
   if (auto proof = lacks_driver(scope, attempt)) return *std::move(proof);
+  if (auto proof = lacks_download(child, scope, attempt)) return *std::move(proof);
   const bool preloads = target.preload_dlls;
   Proof proof = run_attempt(child, scope, attempt, preloads);
   if (proof.failure && proof.linkage && child.is_python() && attempt.plugin.empty()) {
@@ -159,6 +174,12 @@ Proof prove(const RuntimeChild& child, const LinkageScope& scope, Attempt attemp
 Proof cpu_proof(const RuntimeChild& child, const ChildResults& results) {
   Proof proof{.provider = kCpuProvider, .after_import = child.first_import()};
   judge(results, {"limits", "session", "output"}, {}, proof);
+  return proof;
+}
+
+Proof built_in_proof(const Provider& provider, const ChildResults& results) {
+  Proof proof{.provider = provider.name};
+  judge(results, {"import", "session", "placement", "output"}, {provider}, proof);
   return proof;
 }
 

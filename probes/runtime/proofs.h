@@ -11,6 +11,10 @@ namespace ortvet {
 /// Builds the CPU proof from a child that ran the steps "limits", "session" and "output".
 Proof cpu_proof(const RuntimeChild& child, const ChildResults& results);
 
+/// Builds the proof of a provider that has no library of its own, from a job that ran the steps "import",
+/// "session", "placement" and "output".
+Proof built_in_proof(const Provider& provider, const ChildResults& results);
+
 /// Whether this build has telemetry. Empty if the file cannot be read.
 std::optional<bool> has_telemetry(const FileSystem& files, const std::string& binary);
 

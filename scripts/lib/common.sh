@@ -66,8 +66,8 @@ need_httplib() {
 
 need_build_tools() {
   need_debian ca-certificates ccache cmake g++ ninja-build pkg-config libarchive-dev libcli11-dev libcpuinfo-dev \
-    libgmock-dev libgtest-dev libjemalloc-dev libpq-dev libprotozero-dev libre2-dev libspdlog-dev \
-    libsqlite3-dev libssl-dev libtomlplusplus-dev libutfcpp-dev libyaml-dev nlohmann-json3-dev
+    libexpat1-dev libgmock-dev libgtest-dev libjemalloc-dev libpq-dev libprotozero-dev libre2-dev libspdlog-dev \
+    libsqlite3-dev libssl-dev libtomlplusplus-dev libutfcpp-dev libyaml-dev nlohmann-json3-dev zlib1g-dev
   # Any libcurl dev package works, and they conflict with each other.
   pkg-config --exists libcurl || need_debian libcurl4-openssl-dev
   need_httplib

@@ -4,7 +4,7 @@
 
 CROSS=$ROOT/build/cross
 # cpp-httplib is here for its licence; conda-forge gives the header.
-LIBRARY_SOURCES=(cpp-httplib curl fmtlib googletest libarchive libyaml openssl re2 spdlog sqlite3 zlib)
+LIBRARY_SOURCES=(cpp-httplib curl expat fmtlib googletest libarchive libyaml openssl re2 spdlog sqlite3 zlib)
 
 # Each target's name, zig's flags for it, and OpenSSL's.
 declare -A TARGETS=(
@@ -54,7 +54,7 @@ need_portable_headers() {
   local header own
   own=/usr/include/$(gcc -print-multiarch)
   mkdir -p "$CROSS/include"
-  for header in /usr/include/{archive.h,archive_entry.h,CLI,fmt,gmock,gtest,nlohmann,protozero,re2,spdlog,sqlite3.h,toml++,utf8cpp,yaml.h} \
+  for header in /usr/include/{archive.h,archive_entry.h,CLI,expat.h,expat_external.h,fmt,gmock,gtest,nlohmann,protozero,re2,spdlog,sqlite3.h,toml++,utf8cpp,yaml.h,zconf.h,zlib.h} \
     "$own/curl" /usr/include/postgresql/{libpq-fe,postgres_ext,pg_config_ext}.h; do
     ln -sfn "$header" "$CROSS/include/"
   done

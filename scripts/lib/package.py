@@ -37,6 +37,7 @@ def licences(target: str) -> str:
     files = {
         "cpp-httplib": sources / "cpp-httplib/LICENSE",
         "curl": sources / "curl/COPYING",
+        "Expat": sources / "expat/expat/COPYING",
         "fmt": sources / "fmtlib/LICENSE.rst",
         "libarchive": sources / "libarchive/COPYING",
         "LibYAML": sources / "libyaml/License",

@@ -5,6 +5,7 @@
 #include "app/project_files.h"
 #include "fixes/commands.h"
 #include "fixes/undo.h"
+#include "platform/files.h"
 #include "platform/scratch.h"
 #include "probes/context.h"
 #include "probes/ecosystems/python/packages.h"
@@ -12,14 +13,45 @@
 namespace ortvet {
 namespace {
 
-Result<> run_installer(Command command, const CommandLine& call) {
-  if (call.empty()) return fail("this step must be done by hand");
+Result<> run_installer(Command command, Strings arguments) {
+  if (arguments.empty()) return fail("this step must be done by hand");
   if (command.stop.stop_requested()) return fail("ortvet was told to stop");
-  command.arguments = arguments_of(call);
+  command.arguments = std::move(arguments);
   const auto outcome = run_attached(command);
   ORTVET_TRY(outcome);
   if (!outcome->succeeded()) return fail("the installer {}", outcome->describe());
   return {};
+}
+
+Result<> run_in_project(Command command, const RunInProject& run) {
+  const auto program = is_absolute(run.program)
+                           ? run.program
+                           : real_file_system()->find_on_path(run.program, command.variables);
+  if (!program) return fail("{} was not found; add its directory to PATH", run.program);
+  command.cwd = run.directory;
+  for (const auto& [name, value] : run.variables) command.variables[name] = value;
+  Strings arguments{*program};
+  std::ranges::copy(run.arguments, std::back_inserter(arguments));
+  return run_installer(std::move(command), std::move(arguments));
+}
+
+Result<> run_operation(const Command& command, const Operation& operation) {
+  if (const auto* run = std::get_if<RunInProject>(&operation)) return run_in_project(command, *run);
+  const auto* removal = std::get_if<RemoveDirectory>(&operation);
+  if (removal == nullptr) return run_installer(command, arguments_of(installer_command(operation)));
+  if (command.user) return fail("the project belongs to '{}'; run the fix as that user", command.user->name);
+  return remove_tree(removal->path);
+}
+
+/// Each command has its own directory, and the edits of files are made before the commands.
+Operations commands_among(Operations operations) {
+  std::erase_if(operations, [](const Operation& operation) {
+    return std::holds_alternative<ChangeDirectory>(operation) ||
+           std::holds_alternative<EditToml>(operation) ||
+           std::holds_alternative<EditRequirement>(operation) ||
+           std::holds_alternative<EditJavaDependency>(operation);
+  });
+  return operations;
 }
 
 /// The dry runs come first, because an installer cannot undo an uninstall that came before it.
@@ -29,13 +61,13 @@ Result<> run_installers(const Command& command, std::span<const Operation> opera
     const CommandLine call = dry_run_command(operation);
     if (call.empty()) continue;
     announce(operation, true);
-    if (const auto ran = run_installer(command, call); !ran)
+    if (const auto ran = run_installer(command, arguments_of(call)); !ran)
       return fail("nothing was removed, because the dry run of the replacement failed: {}",
                   ran.error().message);
   }
   for (const Operation& operation : operations) {
     announce(operation, false);
-    ORTVET_TRY(run_installer(command, installer_command(operation)));
+    ORTVET_TRY(run_operation(command, operation));
   }
   return {};
 }
@@ -52,8 +84,7 @@ bool changes_only_project(const Operation& operation) {
 Result<> change_project(const Command& command, const ProjectFiles& files, const Operations& all,
                         const Announce& announce) {
   ORTVET_TRY(files.edit(all));
-  Operations operations = all;
-  std::erase_if(operations, [](const Operation& operation) { return installer_command(operation).empty(); });
+  const Operations operations = commands_among(all);
   const auto installs = std::ranges::find_if_not(operations, changes_only_project);
   ORTVET_TRY(run_installers(command, {operations.begin(), installs}, announce));
   return run_installers(command, {installs, operations.end()}, announce);
@@ -105,7 +136,7 @@ Result<> apply_step(const Step& step, const Environment& environment, const Host
                         .stop = host.stop};
   if (step.edits_project && environment.project)
     return apply_to_project(command, step, environment, *environment.project, announce);
-  return run_installers(command, step.operations, announce);
+  return run_installers(command, commands_among(step.operations), announce);
 }
 
 Strings undo_commands(const Snapshot& before, const Knowledge& knowledge) {

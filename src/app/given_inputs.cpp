@@ -1,6 +1,6 @@
 #include "app/given_inputs.h"
 
-#include "app/zip_archive.h"
+#include "archives/zip.h"
 #include "formats/tensor/tensor_files.h"
 #include "platform/files.h"
 
@@ -52,15 +52,24 @@ Result<std::vector<GivenTensor>> parse_tensor_file(const std::string& path, std:
     tensors.push_back(named_after(*std::move(tensor), base_name(path), path));
     return tensors;
   }
-  const auto members = read_zip(bytes, kMaxTensorBytes);
-  ORTVET_TRY(members);
-  for (const ZipMember& member : *members) {
+  constexpr std::size_t kMaxArrays = 4096;
+  std::size_t members = 0;
+  std::uint64_t room = kMaxTensorBytes;
+  const auto visit = [&](const ZipMember& member) -> Result<> {
+    if (++members > kMaxArrays) return fail("it holds more than {} files", kMaxArrays);
+    if (member.name.empty()) return fail("a name in it is not ASCII; save that input as a .npy file");
+    if (member.size > room) return fail("it unpacks to more than {} MiB", kMaxTensorBytes / kMiB);
+    room -= member.size;
     // The Finder adds such members when it compresses files.
-    if (!member.name.ends_with(".npy") || member.name.starts_with("__MACOSX/")) continue;
-    auto tensor = read_npy(member.content);
+    if (!member.name.ends_with(".npy") || member.name.starts_with("__MACOSX/")) return {};
+    const auto content = collect_bytes(member.unpack, kMaxTensorBytes);
+    ORTVET_TRY(content);
+    auto tensor = read_npy(*content);
     if (!tensor) return fail("{}: {}", member.name, tensor.error().message);
     tensors.push_back(named_after(*std::move(tensor), member.name, path));
-  }
+    return {};
+  };
+  ORTVET_TRY(for_each_zip_member(ArchiveSource::of_bytes(bytes), visit));
   if (tensors.empty()) return fail("it holds no arrays of numpy.savez");
   return tensors;
 }

@@ -4,6 +4,7 @@
 #include "checks/ecosystems/ecosystem.h"
 #include "diagnose/target_platform.h"
 #include "knowledge/finding_id.h"
+#include "probes/context.h"
 
 namespace ortvet {
 namespace {
@@ -71,6 +72,12 @@ std::string choices(const Facts& facts, bool only_with_runtime) {
 /// python, python3 and python3.12 in one directory of a virtual environment are one interpreter.
 bool is_called(const Environment& environment, const std::string& selector) {
   const std::string path = base_name(selector).empty() ? parent_of(selector) : selector;
+  if (environment.application) {
+    // 0.1.0 knew a Node.js project as its library.
+    const std::string library = environment.runtime ? environment.runtime->binary : "";
+    return (environment.project && same_path(path, environment.project->directory)) ||
+           (!library.empty() && (path == library || selector == environment_id(library)));
+  }
   if (!environment.python) return false;
   const Strings names{"python", "python3", "python" + version_or_zero(environment.python->version).series()};
   const bool alias = environment.python->virtual_environment &&

@@ -1,5 +1,6 @@
 #include "app/project_files.h"
 
+#include "formats/java/build_edit.h"
 #include "formats/project/manifest_edit.h"
 #include "platform/files.h"
 
@@ -20,6 +21,8 @@ Result<ProjectFiles> ProjectFiles::read(const Project& project, const Operations
   for (const Operation& operation : operations) {
     if (const auto* stub = std::get_if<MakeStubWheel>(&operation)) names.push_back(stub->path);
     if (const auto* edit = std::get_if<EditToml>(&operation)) names.push_back(edit->file);
+    if (const auto* run = std::get_if<RunInProject>(&operation))
+      std::ranges::copy(run->written_files, std::back_inserter(names));
   }
   ProjectFiles files;
   files.directory_ = project.directory;
@@ -48,6 +51,7 @@ Result<> ProjectFiles::edit(const Operations& operations) const {
   for (const Operation& operation : operations) {
     ORTVET_TRY(make(std::get_if<EditRequirement>(&operation)));
     ORTVET_TRY(make(std::get_if<EditToml>(&operation)));
+    ORTVET_TRY(make(std::get_if<EditJavaDependency>(&operation)));
   }
   for (const auto& [name, text] : edited) ORTVET_TRY(overwrite_file(path_in(directory_, name), text));
   return {};

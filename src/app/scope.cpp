@@ -1,6 +1,6 @@
 #include "app/scope.h"
 
-#include "probes/ecosystems/ecosystem.h"
+#include "probes/ecosystems/named.h"
 #include "probes/ecosystems/python/discovery.h"
 #include "probes/ecosystems/python/environment.h"
 #include "probes/ecosystems/python/layout.h"
@@ -9,55 +9,88 @@
 namespace ortvet {
 namespace {
 
-/// A configured interpreter may be missing for now. That is a fact to report, and no reason not to start.
-Result<Target> configured_target(const ConfiguredEnvironment& entry, const Host& host) {
-  const auto [kind, given] = entry.library.empty() ? std::pair(EnvironmentKind::python, entry.python)
-                                                   : std::pair(EnvironmentKind::library, entry.library);
-  Target target{.kind = kind,
-                .path = given.empty() ? entry.project : ecosystem_probe_of(kind).locate(host, given),
-                .chosen = true,
-                .cwd = entry.cwd.empty() ? entry.project : entry.cwd,
-                .env = entry.env,
-                .preload_dlls = entry.preload_dlls,
-                .chosen_because = given.empty() ? ChoiceReason::named_project : ChoiceReason::named,
-                .project = entry.project};
+/// Whether a Python project's own files, or its environment, have anything to do with ONNX Runtime.
+bool mentions_runtime(const Host& host, const ProjectLocation& project) {
+  const auto names_it = [&](const std::string& name) {
+    return !name.empty() &&
+           host.files->file_contains(path_in(project.directory, name), "onnx").value_or(false);
+  };
+  Host files_only = host;
+  files_only.files_only = true;
+  return names_it(project.manifest_file) || names_it(project.lock_file) ||
+         (project.python && has_runtime_installed(files_only, *project.python));
+}
+
+/// The environments of a directory that may have projects of several languages. Those without the runtime are
+/// left out, unless none has it. `file` is the manifest or the lock that the user named, if any.
+std::vector<Target> project_targets(const Host& host, const std::string& directory, const std::string& file) {
+  const OtherProjects others = other_projects_in(host, directory, file);
+  const auto python = others.own && !file.empty() ? std::nullopt : project_in(host, directory);
+  std::vector<Target> targets = others.with_runtime;
+  if (python && (targets.empty() || mentions_runtime(host, *python)))
+    targets.insert(targets.begin(), {.path = python->environment_path(), .project = directory});
+  if (targets.empty() && others.own) targets.push_back(*others.own);
+  for (Target& target : targets) {
+    target.chosen = true;
+    target.chosen_because = ChoiceReason::named_project;
+  }
+  return targets;
+}
+
+/// A configured environment may be missing for now. That is a fact to report, and no reason not to start.
+Result<std::vector<Target>> targets_of(const ConfiguredEnvironment& entry, const Host& host) {
+  const auto [kind, given] = !entry.library.empty()   ? std::pair(EnvironmentKind::library, entry.library)
+                             : !entry.program.empty() ? std::pair(EnvironmentKind::program, entry.program)
+                                                      : std::pair(EnvironmentKind::python, entry.python);
+  Target target = given.empty() ? Target{.path = entry.project, .project = entry.project}
+                                : locate_named(kind, host, given);
+  target.chosen = true;
+  target.cwd = entry.cwd.empty() ? entry.project : entry.cwd;
+  target.env = entry.env;
+  target.preload_dlls = entry.preload_dlls;
+  target.chosen_because = given.empty() ? ChoiceReason::named_project : ChoiceReason::named;
   const auto user = entry.user.empty() ? current_user() : find_user(entry.user);
   if (!user)
     return fail("the environment {} is to run as '{}', and there is no such user", target.path, entry.user);
   if (user->uid != current_user().uid) target.user = user;
-  if (const auto project = given.empty() ? project_in(host_for(host, target), entry.project) : std::nullopt)
-    target.path = project->environment_path();
-  return target;
+  std::vector<Target> targets;
+  for (const Target& found :
+       given.empty() ? project_targets(host_for(host, target), entry.project, "") : std::vector<Target>()) {
+    Target& added = targets.emplace_back(target);
+    added.kind = found.kind;
+    added.path = found.path;
+    added.project = found.project;
+  }
+  return targets.empty() ? std::vector{target} : targets;
 }
 
 Result<std::vector<Target>> configured_targets(const Settings& settings, const Host& host) {
   std::vector<Target> targets;
   for (const ConfiguredEnvironment& entry : settings.environment) {
-    auto target = configured_target(entry, host);
-    ORTVET_TRY(target);
-    targets.push_back(*std::move(target));
+    const auto own = targets_of(entry, host);
+    ORTVET_TRY(own);
+    targets.insert(targets.end(), own->begin(), own->end());
   }
   return targets;
 }
 
-Result<Target> named_project(const std::string& given, const Host& host) {
-  std::string directory = absolute_path(given, host.cwd);
-  const auto info = host.files->stat(directory);
-  if (!info) return host.files->is_absent(directory) ? fail("{} does not exist", given) : info.error();
+Result<std::vector<Target>> named_project(const std::string& given, const Host& host) {
+  const std::string path = absolute_path(given, host.cwd);
+  const auto info = host.files->stat(path);
+  if (!info) return host.files->is_absent(path) ? fail("{} does not exist", given) : info.error();
   // People also name the manifest or the lock.
-  if (!info->folder) directory = parent_of(directory);
-  const auto project = project_in(host, directory);
-  if (!project) {
+  const std::string directory = host.files->real_path(info->folder ? path : parent_of(path));
+  std::vector<Target> targets = project_targets(host, directory, info->folder ? "" : base_name(path));
+  if (targets.empty()) {
     const auto outer = project_around(host, directory);
-    return fail("{} has no pyproject.toml, pixi.toml, Pipfile, environment.yml, requirements.txt or .venv{}",
-                directory, outer ? "; it is inside the project " + outer->directory : "");
+    return fail(
+        "{} has no pyproject.toml, pixi.toml, Pipfile, environment.yml, requirements.txt or .venv, and no "
+        "package.json, pom.xml or build.gradle{}",
+        directory, outer ? "; it is inside the project " + outer->directory : "");
   }
-  directory = host.files->real_path(directory);
-  return Target{.path = project->environment_path(),
-                .chosen = true,
-                .cwd = is_within(host.files->real_path(host.cwd), directory) ? host.cwd : directory,
-                .chosen_because = ChoiceReason::named_project,
-                .project = directory};
+  for (Target& target : targets)
+    target.cwd = is_within(host.files->real_path(host.cwd), directory) ? host.cwd : directory;
+  return targets;
 }
 
 bool is_activated(const std::string& python, const Host& host) {
@@ -67,15 +100,25 @@ bool is_activated(const std::string& python, const Host& host) {
 }
 
 /// The environments of a command that names none, the main one first.
-std::vector<Target> default_targets(std::optional<ProjectLocation> project, Fallback fallback,
-                                    const Host& host) {
+std::vector<Target> default_targets(std::optional<ProjectLocation> project, std::vector<Target> others,
+                                    Fallback fallback, const Host& host) {
   if (project && !project->python && fallback == Fallback::existing_python) project.reset();
   std::optional<Target> shell;
   if (const auto path = default_python(host)) {
     shell = {.path = *path, .chosen = true};
-    shell->chosen_because = is_activated(*path, host)                       ? ChoiceReason::activated
-                            : project && has_runtime_installed(host, *path) ? ChoiceReason::shell_with_runtime
-                                                                            : ChoiceReason::shell;
+    shell->chosen_because = is_activated(*path, host) ? ChoiceReason::activated
+                            : (project || !others.empty()) && has_runtime_installed(host, *path)
+                                ? ChoiceReason::shell_with_runtime
+                                : ChoiceReason::shell;
+  }
+  const bool prefers_python = (shell && shell->chosen_because != ChoiceReason::shell) ||
+                              (project && !others.empty() && mentions_runtime(host, *project));
+  if (!others.empty() && !prefers_python) {
+    for (Target& target : others) {
+      target.chosen = true;
+      target.chosen_because = ChoiceReason::surrounding_project;
+    }
+    return others;
   }
   if (!project || (shell && project->python == shell->path))
     return shell ? std::vector{*shell} : std::vector<Target>();
@@ -111,17 +154,20 @@ Result<Scope> scope_for(const TargetOptions& where, Fallback fallback, const Set
     if (added.project.empty()) added.project = target.project;
   };
   for (const std::string& given : where.projects) {
-    const auto target = named_project(given, host);
-    if (!target) return fail("--project: {}", target.error().message);
-    choose(*target);
+    const auto targets = named_project(given, host);
+    if (!targets) return fail("--project: {}", targets.error().message);
+    std::ranges::for_each(*targets, choose);
   }
   for (const auto& [kind, flag, values] :
        {std::tuple(EnvironmentKind::python, "--python", &where.pythons),
-        std::tuple(EnvironmentKind::library, "--library", &where.libraries)}) {
+        std::tuple(EnvironmentKind::library, "--library", &where.libraries),
+        std::tuple(EnvironmentKind::program, "--program", &where.programs)}) {
     for (const std::string& given : *values) {
-      const auto path = ecosystem_probe_of(kind).resolve(host, given);
-      if (!path) return fail("{}: {}", flag, path.error().message);
-      choose({.kind = kind, .path = *path, .chosen = true, .chosen_because = ChoiceReason::named});
+      auto target = resolve_named(kind, host, given);
+      if (!target) return fail("{}: {}", flag, target.error().message);
+      target->chosen = true;
+      target->chosen_because = ChoiceReason::named;
+      choose(*target);
     }
   }
   if (everything) std::ranges::for_each(*configured, choose);
@@ -129,11 +175,14 @@ Result<Scope> scope_for(const TargetOptions& where, Fallback fallback, const Set
 
   const auto project = project_around(host, host.cwd);
   if (project && project->python) scope.surrounding_project = project->directory;
+  const std::vector<Target> others =
+      fallback == Fallback::shell_or_project ? other_projects_around(host, host.cwd) : std::vector<Target>();
   if (where.all) {
+    std::ranges::for_each(others, choose);
     if (project && project->python) choose({.path = *project->python, .project = project->directory});
     return scope;
   }
-  std::ranges::for_each(default_targets(project, fallback, host), choose);
+  std::ranges::for_each(default_targets(project, others, fallback, host), choose);
   // A machine with no Python may still have a runtime.
   scope.discover = scope.chosen.empty();
   return scope;

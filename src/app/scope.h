@@ -9,6 +9,7 @@ namespace ortvet {
 struct TargetOptions {
   Strings pythons;
   Strings libraries;
+  Strings programs;
   Strings projects;
   bool all = false;
   std::string snapshot;
@@ -18,7 +19,9 @@ struct TargetOptions {
   std::string python_version;
 
   bool names_target_platform() const { return !platform.empty() || !python_version.empty(); }
-  bool names_any() const { return !pythons.empty() || !libraries.empty() || !projects.empty(); }
+  bool names_any() const {
+    return !pythons.empty() || !libraries.empty() || !programs.empty() || !projects.empty();
+  }
 };
 
 /// What to probe when the command line names no environment.

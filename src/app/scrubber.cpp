@@ -21,7 +21,9 @@ constexpr const char* kSystemWords =
     "pip "
     "proc provider providers pyenv python python3 render run runtime session share site src srv sys system "
     "tmp "
-    "training user users usr var venv video windows system32 scripts appdata programs roaming public dlls";
+    "training user users usr var venv video windows system32 node modules package json pom xml build gradle "
+    "kts java jar native ai internal x64 napi dist com microsoft m2 repository scripts appdata programs "
+    "roaming public dlls";
 
 /// Fields whose values come from a fixed set, or describe a product.
 bool is_product_field(std::string_view name) {
@@ -29,7 +31,8 @@ bool is_product_field(std::string_view name) {
       "abi after_import architecture architectures build_info bulk container cuda_architectures distribution "
       "failed_stage family "
       "implementation installer kernel_driver kernels kind libc manager os probe provider providers soname "
-      "type vendor wheel_tag wheel_tags lock_file manifest_file model_id",
+      "declared_in packaging platform platforms provider_libraries type vendor wheel_tag wheel_tags "
+      "lock_file manifest_file model_id",
       " ");
   return is_in(name, kFields);
 }

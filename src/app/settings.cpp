@@ -43,6 +43,7 @@ void make_absolute(Settings& settings, const std::string& base, const Variables&
     resolve(environment.cwd);
     resolve(environment.library);
     resolve(environment.project);
+    resolve(environment.program);
     // A bare name is looked up on PATH.
     if (base_name(environment.python) != environment.python ||
         is_folder(absolute_path(environment.python, base)))
@@ -138,8 +139,8 @@ Result<> validate(const Settings& settings, Origins& origins) {
   }
   for (std::size_t i = 0; i < settings.environment.size(); ++i) {
     const ConfiguredEnvironment& entry = settings.environment[i];
-    if (std::ranges::count(Strings{entry.python, entry.library, entry.project}, "") != 2)
-      return fail("{}: an environment names either a python or a library or a project",
+    if (std::ranges::count(Strings{entry.python, entry.library, entry.project, entry.program}, "") != 3)
+      return fail("{}: an environment names either a python or a library or a project or a program",
                   origins[fmt::format("environment[{}]", i)]);
   }
   return {};

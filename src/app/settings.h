@@ -22,7 +22,8 @@ struct ConfiguredEnvironment {
   Variables env;
   bool preload_dlls = false;
   std::string project;
-  ORTVET_FIELDS(python, library, project, user, cwd, env, preload_dlls)
+  std::string program;
+  ORTVET_FIELDS(python, library, project, program, user, cwd, env, preload_dlls)
 };
 
 struct Settings {

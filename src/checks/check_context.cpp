@@ -13,6 +13,11 @@ const Environment& CheckContext::no_environment() {
 }
 
 std::string CheckContext::runtime_name() const {
+  if (const auto& application = environment.application) {
+    const RuntimeCopy* copy = application->main_copy();
+    return std::string(trim((copy != nullptr ? copy->short_name() : ecosystem().runtime_name(facts.system)) +
+                            " " + application_release()));
+  }
   const Package* package = runtime_package();
   const std::string name = package != nullptr ? package->name : ecosystem().runtime_name(facts.system);
   if (const Runtime* runtime = imported()) return name + " " + runtime->version;

@@ -33,6 +33,15 @@ Check check_dlpack;
 Check check_onnx;
 Check check_telemetry;
 
+// About an application: a Node.js or Java project, a jar, or a program.
+Check check_application_files;
+Check check_program_links;
+Check check_unpack_directory;
+Check check_application_copies;
+Check check_launcher;
+Check check_application_not_run;
+Check check_next_install;
+
 // About the goal's install.
 Check check_wheels;
 Check check_planned_runtimes;

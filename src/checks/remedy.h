@@ -20,6 +20,31 @@ struct BuildEdit {
   Operations operations;
 };
 
+/// What must become true of the runtime that an Application has. Its release must always have a library for
+/// the platform.
+struct DependencyNeeds {
+  std::optional<Version> oldest;
+  /// A provider that it must have.
+  std::string provider;
+  /// The major version of CUDA that it must be built for. 0 for any.
+  int cuda = 0;
+  /// It has that provider, and the provider's own files must be added.
+  bool provider_files = false;
+  bool one_copy = false;
+  bool install = false;
+  bool reinstall = false;
+
+  void merge(const DependencyNeeds& other) {
+    oldest = std::max(oldest, other.oldest);
+    if (provider.empty()) provider = other.provider;
+    cuda = std::max(cuda, other.cuda);
+    provider_files = provider_files || other.provider_files;
+    one_copy = one_copy || other.one_copy;
+    install = install || other.install;
+    reinstall = reinstall || other.reinstall;
+  }
+};
+
 /// One way to fix a finding.
 struct Remedy {
   Needs needs;
@@ -38,6 +63,8 @@ struct Remedy {
   std::optional<BuildEdit> edit;
   /// This machine lacks the provider's device, so the remedy is not enough by itself.
   bool lacks_device = false;
+  /// For an application whose runtime comes from npm or Maven, in place of `needs`.
+  std::optional<DependencyNeeds> dependencies;
 };
 
 }  // namespace ortvet

@@ -48,7 +48,14 @@ bool on_required_device(const CheckContext& context) {
 }
 
 bool on_project(const CheckContext& context) {
-  return on_environment(context) && context.environment.project;
+  return on_environment(context) && context.environment.project && context.ecosystem().has_packages();
+}
+
+/// One that could not even be read has only that finding.
+bool on_application(const CheckContext& context) {
+  const auto& failure = context.environment.failure;
+  return on_environment(context) && context.environment.application &&
+         (!failure || context.is_files_only() || failure->kind == "untrusted");
 }
 
 /// An install or a build is the user's next change, and not a sync.
@@ -79,6 +86,11 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_project, check_project_has_environment},
     {on_required_provider, check_required_hardware},
     {on_environment, check_emulation},
+    {on_application, check_application_files},
+    {on_application, check_program_links},
+    {on_application, check_unpack_directory},
+    {on_application, check_application_copies},
+    {on_application, check_launcher},
     {on_kept_runtime, check_installed},
     {on_kept_runtime, check_import},
     {on_files_only, check_runtime_files},
@@ -92,6 +104,8 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_kept_runtime, check_dlpack},
     {on_kept_onnx, check_onnx},
     {on_kept_runtime, check_telemetry},
+    {on_application, check_application_not_run},
+    {on_application, check_next_install},
     {on_predicted_install, check_manifests},
     {on_lock, check_lock_installs},
     {on_predicted_requirements, check_wheels},

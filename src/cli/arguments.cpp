@@ -29,9 +29,11 @@ void add_this_machine(CLI::App& command, Arguments& arguments) {
   add_list(command, "--python", arguments.where.pythons, "PATH",
            "An interpreter or an environment's directory; repeatable");
   add_list(command, "--library", arguments.where.libraries, "PATH",
-           "A libonnxruntime.so or onnxruntime.dll, or its directory; repeatable");
+           "A libonnxruntime.so, an onnxruntime.dll or a jar, or its directory; repeatable");
+  add_list(command, "--program", arguments.where.programs, "FILE",
+           "An executable, a PyInstaller bundle or a .NET program, which is read and not run; repeatable");
   add_list(command, "--project", arguments.where.projects, "DIR",
-           "A project's directory: its environment, manifest and lock; repeatable");
+           "The directory of a Python, Node.js or Java project; repeatable");
   command.add_flag("--preload-dlls", arguments.where.preload_dlls,
                    "Your program calls onnxruntime.preload_dlls()");
   command.add_flag("--all-gpus", arguments.where.all_gpus,
@@ -513,12 +515,15 @@ Result<CommandLine> parse_command_line(Strings words) {
   }
   const TargetOptions& where = line.arguments.where;
   if (!where.snapshot.empty() && (where.all || where.names_any()))
-    return fail("--snapshot replaces this machine, so it cannot be used with --python, --library or --all");
-  const bool names_environment = !where.pythons.empty() || !where.libraries.empty();
+    return fail(
+        "--snapshot replaces this machine, so it cannot be used with --python, --library, --program, "
+        "--project or --all");
+  const bool names_environment =
+      !where.pythons.empty() || !where.libraries.empty() || !where.programs.empty();
   if (where.names_target_platform() && (where.all || names_environment || !where.snapshot.empty()))
     return fail(
         "--platform and --python-version describe another machine, so they cannot be used with --python, "
-        "--library, --all or --snapshot");
+        "--library, --program, --all or --snapshot");
   if (name != "check" && split(where.platform, ",").size() > 1)
     return fail("only `ortvet check` takes several platforms");
   line.arguments.settings.for_hub = is_in(name, {"hub", "migrate", "backup"});

@@ -73,8 +73,10 @@ Result<CheckRequest> CheckRequest::read(const Invocation& invocation) {
   // environment override the profile.
   if (arguments.where.names_any() || arguments.where.names_target_platform())
     request.words_.environment.reset();
-  if (request.goal_.is_install_or_build() && !arguments.where.libraries.empty())
-    return fail("--install, -r and --build need a Python, so they cannot be used with --library");
+  if (request.goal_.is_install_or_build() &&
+      (!arguments.where.libraries.empty() || !arguments.where.programs.empty()))
+    return fail(
+        "--install, -r and --build need a Python, so they cannot be used with --library or --program");
   return request;
 }
 

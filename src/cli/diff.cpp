@@ -16,7 +16,8 @@ Result<int> run_diff(const Invocation& invocation) {
     return fail("name two snapshots, or one to compare with this machine; see 'ortvet diff --help'");
   const bool with_here = arguments.compared.size() == 1;
   if (!with_here && (arguments.where.all || arguments.where.names_any() || !arguments.where.snapshot.empty()))
-    return fail("two snapshots cannot be used with --python, --library, --all or --snapshot");
+    return fail(
+        "two snapshots cannot be used with --python, --library, --program, --project, --all or --snapshot");
   const auto request = CheckRequest::read(invocation);
   ORTVET_TRY(request);
   const auto from = load_snapshot(arguments.compared.front());

@@ -33,7 +33,8 @@ Result<int> run_explain(const Invocation& invocation) {
   ORTVET_TRY(format);
   const bool names_a_machine = where.names_any() || where.all || !where.snapshot.empty();
   if (arguments.no_probe && names_a_machine)
-    return fail("--no-probe cannot be used with --python, --library, --all or --snapshot");
+    return fail(
+        "--no-probe cannot be used with --python, --library, --program, --project, --all or --snapshot");
   if (arguments.log == "-" && where.snapshot == "-")
     return fail("the log and --snapshot cannot both be standard input");
   if (arguments.log == "-" && is_terminal(stdin)) print_error("paste the log, then press Ctrl-D");

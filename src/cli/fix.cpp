@@ -85,7 +85,7 @@ class FixRunner {
   void note_what_will_not_last(const CheckResult& answer) {
     for (const Step& step : answer.report.plan) {
       const Project* project = project_of(step, answer.snapshot);
-      if (!step.edits_project || project == nullptr ||
+      if (!step.edits_project || project == nullptr || manager_of(project->manager) == nullptr ||
           !is_in(step.environment.value_or(""), changed_environments_))
         continue;
       Page page(style_);
@@ -143,7 +143,8 @@ class FixRunner {
     const std::scoped_lock lock(changing_);
     if (failed_ || environment == nullptr || stop_.stop_requested()) return;
     done_.push_back(step.operations);
-    needs_undo_ = true;
+    // An application's install only makes it match its project's files, which leaves nothing to undo.
+    needs_undo_ = needs_undo_ || !environment->application || step.edits_project;
     Host host = invocation_.host;
     host.stop = stop_.get_token();
     const auto applied =
@@ -157,8 +158,14 @@ class FixRunner {
     if (failed_) print_error("the fix stopped: " + applied.error().message);
     if (applied) add_once(changed_environments_, environment->id);
     if (const auto& project = environment->project; applied && step.edits_project && project) {
-      for (const auto& file : {project->manifest_file, project->lock_file}) {
-        if (file) add_once(edited_files_, path_in(project->directory, *file));
+      if (project->manifest_file)
+        add_once(edited_files_, path_in(project->directory, *project->manifest_file));
+      if (project->lock_file && !environment->application)
+        add_once(edited_files_, path_in(project->directory, *project->lock_file));
+      for (const Operation& operation : step.operations) {
+        const auto* run = std::get_if<RunInProject>(&operation);
+        for (const std::string& file : run != nullptr ? run->written_files : Strings())
+          add_once(edited_files_, file);
       }
     }
     print_stderr("\n");

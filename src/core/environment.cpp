@@ -13,6 +13,7 @@ std::vector<const Package*> Environment::runtime_packages() const {
 }
 
 bool Environment::holds_runtime() const {
+  if (application) return !application->copies.empty() || application->links;
   return kind != EnvironmentKind::python || !runtime_packages().empty() ||
          (runtime && runtime->import.origin && !runtime->import.is_namespace);
 }

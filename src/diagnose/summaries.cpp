@@ -172,6 +172,15 @@ EnvironmentVerdict summarize_environment(const CheckContext& context, Status sta
   } else if (package != nullptr) {
     verdict.runtime = {package->version};
   }
+  if (const auto& application = environment.application) {
+    if (!verdict.runtime && environment.holds_runtime() && !context.application_release().empty())
+      verdict.runtime = {context.application_release()};
+    if (const RuntimeCopy* copy = application->main_copy(); verdict.runtime && copy != nullptr)
+      verdict.runtime->distribution = copy->short_name();
+    verdict.application = {application->packaging, application->launcher, application->copies};
+    if (environment.runtime && !environment.runtime->binary.empty())
+      verdict.application->library = environment.runtime->binary;
+  }
   if (verdict.runtime && environment.runtime) verdict.runtime->vc_runtime = environment.runtime->vc_runtime;
   if (verdict.runtime && package != nullptr) verdict.runtime->distribution = package->name;
   if (const auto& onnx = environment.onnx; onnx && !onnx->version.empty()) {

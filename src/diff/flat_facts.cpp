@@ -135,10 +135,38 @@ void add_library_facts(const std::optional<Linkage>& linkage, const std::string&
               true});
 }
 
+void add_application_facts(const Application& application, FactList& list) {
+  if (const auto& launcher = application.launcher)
+    list.add_known({"context", launcher->name, launcher->version});
+  for (const RuntimeCopy& copy : application.copies) {
+    const Subject subject = Subject::package(copy.package);
+    const std::string name = &copy == &application.copies.front() || copy.required_by.empty()
+                                 ? copy.package
+                                 : fmt::format("{} for {}", copy.package, copy.required_by.front());
+    list.add({"package", name, copy.version, subject});
+    list.add({"package", "files of " + name,
+              !copy.damaged_files.empty()                   ? "damaged"
+              : is_in(application.platform, copy.platforms) ? "intact"
+                                                            : "for another platform",
+              subject, true});
+    for (const std::string& file : copy.provider_libraries)
+      list.add({"library", file, "", Subject::library(file), true});
+  }
+  for (const RuntimeCopy& copy : application.listed)
+    list.add({"project", "listed " + copy.title(), "", Subject::package(copy.package), true});
+  for (const std::string& name : application.foreign_packages)
+    list.add({"package", name, "for another platform", Subject::package(name)});
+  if (const auto& directory = application.unpack_directory)
+    list.add({"context", "temporary directory",
+              directory->path + (directory->problem ? fmt::format(" ({})", directory->problem->text) : ""),
+              Subject::file(directory->path)});
+  if (application.links) add_library_facts(application.links->linkage, "", list);
+}
+
 void add_runtime_facts(const Environment& environment, const Runtime& runtime, FactList& list) {
   const std::string prefix = environment.python ? environment.python->prefix : "";
   const auto packages = environment.runtime_packages();
-  if (packages.empty())
+  if (packages.empty() && (!environment.application || environment.application->copies.empty()))
     list.add_known({"package", "onnxruntime", runtime.version, Subject::package("onnxruntime")});
   const std::string origin = runtime.import.origin.value_or("");
   if (environment.python && (packages.empty() || !is_within(origin, packages.front()->location)))
@@ -198,6 +226,7 @@ FlatFacts environment_facts(const Environment& environment, const EnvironmentVer
     list.add_known({"python", "made by", python->manager});
   }
   add_package_facts(environment, list);
+  if (environment.application) add_application_facts(*environment.application, list);
   if (environment.project) add_project_facts(*environment.project, list);
   const Context& context = environment.context;
   for (const auto& [name, value] : context.env) {

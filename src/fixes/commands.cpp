@@ -117,7 +117,53 @@ struct ShellWriter {
   std::string operator()(const MakeStubWheel& stub) const {
     return installer_line(stub_command(stub, shell), shell);
   }
+  std::string operator()(const RunInProject& run) const {
+    Strings parts;
+    for (const auto& [name, value] : run.variables)
+      parts.push_back(is_posix() ? name + "=" + shell_word(shell, value)
+                                 : set_variable(shell, name, shell_word(shell, value)) + ";");
+    // The program is on PATH, unless it is the project's own wrapper.
+    Strings words{is_within(run.program, run.directory) || base_name(run.program).starts_with("gradlew")
+                      ? run.program
+                      : base_name(run.program)};
+    std::ranges::copy(run.arguments, std::back_inserter(words));
+    parts.push_back(line(words));
+    return join(parts, " ");
+  }
+
+  std::string operator()(const RemoveDirectory& removal) const {
+    return is_posix() ? line({"rm", "-r", "--", removal.path})
+                      : line({"Remove-Item", "-Recurse", "-LiteralPath", removal.path});
+  }
+
+  std::string operator()(const AppendOption& variable) const {
+    return is_posix() ? fmt::format(R"(export {0}="${{{0}:+${0} }}"{1})", variable.name,
+                                    shell_word(shell, variable.option))
+                      : fmt::format("$env:{} += {}", variable.name,
+                                    "' ' + '" + replace_all(variable.option, "'", "''") + "'");
+  }
+
+  std::string operator()(const MakeLink& link) const {
+    return line({"ln", "-s", "--", link.target, link.path});
+  }
+
+  std::string operator()(const PrependRpath& rpath) const {
+    const std::string file = shell_word(shell, rpath.file);
+    // An empty entry would mean the working directory.
+    return fmt::format(
+        R"sh(patchelf --force-rpath --set-rpath {}"$(patchelf --print-rpath {} | sed 's/^./:&/')" {})sh",
+        shell_word(shell, rpath.directory), file, file);
+  }
+
+  std::string operator()(const UpdateLoaderCache& update) const {
+    const std::string sudo = update.sudo ? "sudo " : "";
+    if (update.directory.empty()) return sudo + "ldconfig";
+    return fmt::format("echo {0} | {1}tee -a /etc/ld.so.conf.d/onnxruntime.conf && {1}ldconfig",
+                       shell_word(shell, update.directory), sudo);
+  }
+
   // These have no command.
+  std::string operator()(const EditJavaDependency& /*edit*/) const { return {}; }
   std::string operator()(const EditToml& /*edit*/) const { return {}; }
   std::string operator()(const EditRequirement& /*edit*/) const { return {}; }
   std::string operator()(const ManualStep& /*step*/) const { return {}; }

@@ -3,6 +3,7 @@
 #include "checks/packages/pinned_set.h"
 #include "fixes/build_recipe.h"
 #include "fixes/commands.h"
+#include "fixes/dependencies/dependency_step.h"
 #include "fixes/lock_advice.h"
 #include "fixes/other_python.h"
 #include "fixes/package_planner.h"
@@ -34,6 +35,7 @@ struct FeasibleRemedy {
   std::size_t loosened = 0;
 
   bool changes_packages() const { return remedy != nullptr && !remedy->needs.empty(); }
+  bool changes_dependencies() const { return remedy != nullptr && remedy->dependencies; }
   bool is_safe() const { return changes_packages() && !caution; }
 };
 
@@ -95,7 +97,10 @@ class Planner {
     lacks_device_ = lacks_device_ || issue.lacks_required_device;
     std::string why_not;
     std::vector<FeasibleRemedy> feasible = feasible_remedies(issue, why_not);
-    if (std::ranges::none_of(feasible, &FeasibleRemedy::changes_packages)) {
+    const auto is_from_registry = [](const FeasibleRemedy& one) {
+      return one.changes_packages() || one.changes_dependencies();
+    };
+    if (std::ranges::none_of(feasible, is_from_registry)) {
       add_last_resorts(issue, why_not, feasible);
     } else if (const Remedy& best = issue.remedies.front();
                !best.needs.empty() && !best.fallback && !best.in_other_python &&
@@ -112,6 +117,8 @@ class Planner {
     const FeasibleRemedy& first = feasible.front();
     if (first.changes_packages()) {
       to_combine_.push_back(alternatives);
+    } else if (first.changes_dependencies()) {
+      dependencies_.emplace_back(finding.id, first.remedy);
     } else if (first.remedy != nullptr && first.remedy->edit) {
       add_once(fixed_by_build_, finding.id);
     } else if (first.in_other_python) {
@@ -152,6 +159,7 @@ class Planner {
                    {&remedy, {.summary = text_of(remedy), .operations = remedy.operations}});
     }
     for (const std::string& note : notes) changes.front().summary = sentences(changes.front().summary, note);
+    std::ranges::move(dependency_steps(), std::back_inserter(changes));
     if (build_ != nullptr && !fixed_by_build_.empty()) {
       after_.push_back(corrected_build(*build_));
       after_.back().resolves = fixed_by_build_;
@@ -184,6 +192,27 @@ class Planner {
     return FeasibleRemedy{.fix = *std::move(fix), .in_other_python = needs};
   }
 
+  /// One step for all findings, if one release fixes them all. Otherwise the last findings are left for
+  /// later.
+  std::vector<Step> dependency_steps() const {
+    for (std::size_t count = dependencies_.size(); count > 0; --count) {
+      const auto chosen = std::span(dependencies_).first(count);
+      DependencyNeeds needs;
+      for (const auto& [id, remedy] : chosen) needs.merge(remedy->dependencies.value_or(DependencyNeeds{}));
+      auto step = plan_dependencies(context_, needs);
+      if (!step) continue;
+      Strings notes{step->summary};
+      for (const auto& [id, remedy] : chosen) {
+        add_once(step->resolves, id);
+        add_once(notes, text_of(*remedy));
+      }
+      step->summary = trim(join(notes, " "));
+      if (step->operations.empty()) step->operations = {ManualStep{step->summary}};
+      return {*std::move(step)};
+    }
+    return {};
+  }
+
   /// If possible, one new environment is used for all findings that need another Python.
   void add_other_python() {
     Needs needs;
@@ -203,6 +232,11 @@ class Planner {
     FeasibleRemedy option{&remedy, {.summary = text_of(remedy), .operations = remedy.operations}};
     Fix& fix = option.fix;
     if (remedy.edit && build_ != nullptr) fix.operations = preparations(*build_, *remedy.edit);
+    if (remedy.dependencies) {
+      const auto step = plan_dependencies(context_, *remedy.dependencies);
+      ORTVET_TRY(step);
+      fix = {.summary = sentences(step->summary, fix.summary), .operations = step->operations};
+    }
     if (remedy.needs.empty()) return option;
     if (!takes_packages(context_.environment)) return Error{};
     const auto plan = packages().plan(remedy.needs);
@@ -260,7 +294,9 @@ class Planner {
     if (!why_not.empty()) {
       issue.finding.evidence.push_back(why_not);
       for (const Remedy& remedy : issue.remedies) {
-        if (auto option = others.empty() && !remedy.needs.empty() ? other_python(remedy.needs) : std::nullopt)
+        if (auto option = others.empty() && !remedy.needs.empty() && takes_packages(context_.environment)
+                              ? other_python(remedy.needs)
+                              : std::nullopt)
           others.push_back(*std::move(option));
       }
     }
@@ -294,6 +330,7 @@ class Planner {
   Strings fixed_by_build_;
   std::vector<Alternatives> to_combine_;
   std::vector<std::pair<std::string, FeasibleRemedy>> moved_;
+  std::vector<std::pair<std::string, const Remedy*>> dependencies_;
   std::vector<Step> before_;
   std::vector<Step> after_;
   std::vector<Step> last_;

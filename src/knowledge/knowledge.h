@@ -10,6 +10,7 @@
 #include "core/version.h"
 #include "knowledge/accelerators.h"
 #include "knowledge/apps.h"
+#include "knowledge/artifacts.h"
 #include "knowledge/builds.h"
 #include "knowledge/log_forms.h"
 #include "knowledge/operators.h"
@@ -41,6 +42,7 @@ class Knowledge {
   const FindingsTable& findings() const { return findings_.get(); }
   const WheelsTable& wheels() const { return wheels_.get(); }
   const Apps& apps() const { return apps_.get(); }
+  const ArtifactsTable& artifacts() const { return artifacts_.get(); }
   const CudaBuildsTable& cuda_builds() const { return cuda_builds_.get(); }
   const Operators& operators() const { return operators_.get(); }
   const SignaturesTable& signatures() const { return signatures_.get(); }
@@ -74,6 +76,7 @@ class Knowledge {
   bool has_embedded_wheels_ = true;
   std::shared_future<Apps> apps_;
   bool has_embedded_apps_ = true;
+  std::shared_future<ArtifactsTable> artifacts_;
   std::shared_future<CudaBuildsTable> cuda_builds_;
   std::shared_future<Operators> operators_;
   std::shared_future<SignaturesTable> signatures_;

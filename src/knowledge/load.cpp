@@ -135,6 +135,13 @@ Result<> validate(const CudaBuildsTable& table) {
   return {};
 }
 
+Result<> validate(const ArtifactsTable& table) {
+  for (const Artifact& artifact : table.release) {
+    if (!Version::parse(artifact.version)) return fail("'{}' is not a version", artifact.version);
+  }
+  return {};
+}
+
 Result<> validate(const BuildsTable& table) {
   Strings specifiers{table.read, table.trains, table.nvcc_takes_four};
   Strings flags = table.cross;
@@ -269,6 +276,7 @@ Result<Knowledge> Knowledge::load(const std::map<std::string, std::string>& newe
   knowledge.has_embedded_wheels_ = !newer.contains("wheels.toml");
   ORTVET_TRY(read_on_first_use<AppsTable>("apps.toml", newer, knowledge.apps_));
   knowledge.has_embedded_apps_ = !newer.contains("apps.toml");
+  ORTVET_TRY(read_on_first_use<ArtifactsTable>("artifacts.toml", newer, knowledge.artifacts_));
   ORTVET_TRY(read_on_first_use<CudaBuildsTable>("cuda_builds.toml", newer, knowledge.cuda_builds_));
   ORTVET_TRY(read_on_first_use<OperatorsTable>("operators.toml", newer, knowledge.operators_));
   ORTVET_TRY(read_on_first_use<SignaturesTable>("signatures.toml", newer, knowledge.signatures_));

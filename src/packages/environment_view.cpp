@@ -22,7 +22,16 @@ const Package* EnvironmentView::runtime_package() const {
   return owners.empty() ? nullptr : owners.front();
 }
 
+std::string EnvironmentView::application_release() const {
+  if (!environment.application) return {};
+  if (environment.runtime && !environment.runtime->version.empty()) return environment.runtime->version;
+  const RuntimeCopy* copy = environment.application->main_copy();
+  return copy != nullptr ? text_after(copy->version, "", "-") : "";
+}
+
 Subject EnvironmentView::runtime_subject() const {
+  if (const RuntimeCopy* copy = environment.application ? environment.application->main_copy() : nullptr)
+    return Subject::package(copy->package);
   const Package* package = runtime_package();
   return Subject::package(package != nullptr ? package->name : "onnxruntime");
 }
@@ -34,7 +43,7 @@ std::optional<OnnxVersions> EnvironmentView::runtime_reads() const {
   const Package* package = runtime_package();
   return knowledge.runtime_reads(version_or_zero(runtime != nullptr   ? runtime->version
                                                  : package != nullptr ? package->version
-                                                                      : ""));
+                                                                      : application_release()));
 }
 
 bool EnvironmentView::has_vendor_runtime() const {

@@ -34,6 +34,9 @@ struct EnvironmentView {
   const Runtime* imported() const;
   /// The distribution whose files were imported, or would be.
   const Package* runtime_package() const;
+  /// The release that an application has, or will have, by its files. Empty for any other environment.
+  std::string application_release() const;
+
   /// The runtime's package, as the subject of a finding.
   Subject runtime_subject() const;
   /// The runtime's measured limits, or else the limits that the tables give for the installed release.

@@ -33,6 +33,8 @@ struct FileInfo {
 struct DiskSpace {
   std::int64_t total = 0;
   std::int64_t free = 0;
+  /// The disk is mounted with noexec, so no library on it can be loaded.
+  bool refuses_code = false;
 };
 
 class FileSystem {

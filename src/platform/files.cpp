@@ -2,11 +2,12 @@
 #include "platform/files.h"
 
 #include <cerrno>
-#include <filesystem>
 #include <fstream>
 #include <memory>
 
 #include "platform/out_of_memory.h"
+
+#include "platform/native_path.h"
 
 namespace ortvet {
 namespace {
@@ -20,11 +21,6 @@ Result<Descriptor> open_regular(const std::string& path) {
   Descriptor file = Descriptor::for_reading(path, false);
   if (!file) return system_error("cannot read " + path);
   return file;
-}
-
-std::filesystem::path native_path(const std::string& path) {
-  const std::string spelled = path_for_libraries(path);
-  return std::u8string(spelled.begin(), spelled.end());
 }
 
 }  // namespace
@@ -97,6 +93,12 @@ std::function<std::string(std::uint64_t, std::size_t)> random_access(const std::
     bytes.resize(*file ? file->read_at(offset, bytes.data(), bytes.size()).value_or(0) : 0);
     return bytes;
   };
+}
+
+Result<> remove_tree(const std::string& path) {
+  std::error_code error;
+  std::filesystem::remove_all(native_path(path), error);
+  return error ? fail("cannot remove {}: {}", path, error.message()) : Result<>();
 }
 
 }  // namespace ortvet

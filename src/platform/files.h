@@ -83,6 +83,9 @@ Result<> overwrite_file(const std::string& path, std::string_view content);
 /// Does nothing unless the directory is empty.
 void remove_empty_folder(const std::string& path);
 
+/// Removes a directory with all that is in it. Links are removed, and not followed.
+Result<> remove_tree(const std::string& path);
+
 /// A missing file is not an error.
 Result<> remove_file(const std::string& path);
 

@@ -30,6 +30,10 @@ class ScratchFolder {
   Result<std::string> read_file(const std::string& name, std::size_t limit) const;
 
  private:
+  friend class UnpackedFolder;
+
+  /// Lets a user's group read the directory, which still only ortvet can change.
+  Result<> share_with(const User& user) const;
   static Result<ScratchFolder> make_in(const std::string& parent, const std::optional<User>& owner);
 
   std::shared_ptr<const std::string> path_;

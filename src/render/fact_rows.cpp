@@ -48,6 +48,26 @@ std::string project_text(const ProjectSummary& project) {
                  project.has_environment ? "" : "no environment yet"});
 }
 
+FactLines application_lines(const ApplicationSummary& application) {
+  FactLines lines;
+  if (const auto& launcher = application.launcher) {
+    const std::string text =
+        listed({launcher->version, launcher->path.value_or(application.packaging == Packaging::pyinstaller
+                                                               ? "bundled by PyInstaller"
+                                                               : "not found")});
+    lines.push_back({lower(launcher->name), {fact_row(launcher->name, text)}});
+  }
+  Strings titles;
+  for (const RuntimeCopy& copy : application.copies)
+    titles.push_back(copy.title() + (copy.declared_in || copy.required_by.empty()
+                                         ? ""
+                                         : fmt::format(" (for {})", listed(copy.required_by))));
+  if (titles.size() > 1 || (titles.size() == 1 && titles.front() != application.copies.front().title()))
+    lines.push_back({"packages", {list_row("Packages", titles, listed(titles))}});
+  lines.push_back({"library", {fact_row("Library", application.library.value_or(""))}});
+  return lines;
+}
+
 FactRows context_rows(const Context& context) {
   Strings variables;
   Strings unusual;
@@ -112,6 +132,8 @@ FactLines environment_facts(const EnvironmentVerdict& environment, const HostSum
     lines.push_back({"project", {fact_row("Project", project_text(*project))}});
   if (const auto& python = environment.python)
     lines.push_back({"python", {fact_row("Python", python_text(*python, host))}});
+  if (environment.application)
+    std::ranges::move(application_lines(*environment.application), std::back_inserter(lines));
   if (const auto& library = environment.library; library && (verbose || environment.status != Status::ok))
     lines.push_back({"loader", {fact_row("Loader", loader_text(*library, environment.path, host.system))}});
   if (const auto& runtime = environment.runtime) {

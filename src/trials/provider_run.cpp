@@ -23,23 +23,6 @@ std::int64_t memory_limit_for(const TrialRequest& request, const Snapshot& snaps
                                        5 * 4);
 }
 
-/// The child runs as the probes did. For an environment that was discovered, they chose its user and
-/// directory.
-Result<RuntimeChild> child_for(const TrialPlace& place, const Proof& proof) {
-  const Environment& environment = place.environment;
-  Target target = place.target;
-  target.cwd = environment.context.cwd;
-  if (environment.context.groups_dropped) {
-    target.user = find_user(environment.context.user);
-    if (!target.user) return fail("there is no user '{}'", environment.context.user);
-    target.user->groups.clear();
-  }
-  const RuntimeChild child(place.host,
-                           environment.is_library() ? RuntimeChild::Kind::native : RuntimeChild::Kind::python,
-                           environment.path, command_for(place.host, target));
-  return proof.after_import ? child.importing_first(*proof.after_import) : child;
-}
-
 /// Returns whether the user gave options for this provider. An option may choose another device.
 bool add_user_options(const TrialRequest& request, Attempt& attempt, TrialResult& result) {
   const auto found = request.options.find(result.provider);
@@ -103,16 +86,16 @@ Result<ScratchFolder> scratch_with(const std::vector<Tensor>& inputs, const Comm
   return scratch;
 }
 
-Result<> run_child_into(ProviderRun& run, const TrialPlace& place, const TrialRequest& request,
-                        const Proof& proof, const std::vector<Tensor>& inputs) {
+Result<> run_child_into(ProviderRun& run, const TrialPlace& place, const Result<OpenRuntime>& opened,
+                        const TrialRequest& request, const Proof& proof, const std::vector<Tensor>& inputs) {
   const Runtime& runtime = place.environment.runtime.value();
-  const Interpreter python = place.environment.python.value_or(Interpreter{});
-  auto attempt = attempt_of(
-      {place.host, place.knowledge, {}, runtime.version, python.search_path, python.prefix}, runtime, proof);
+  ORTVET_TRY(opened);
+  auto attempt =
+      attempt_of({place.host, place.knowledge, {}, runtime.version, opened->package_folders}, runtime, proof);
   if (!attempt) return fail("the provider is no longer installed");
-  const auto child = child_for(place, proof);
-  ORTVET_TRY(child);
-  const auto scratch = scratch_with(inputs, child->context());
+  const RuntimeChild child =
+      proof.after_import ? opened->child.importing_first(*proof.after_import) : opened->child;
+  const auto scratch = scratch_with(inputs, child.context());
   ORTVET_TRY(scratch);
   TrialResult& result = run.result;
   const TrialSetup setup{.model = absolute_path(request.model.name, place.host.cwd),
@@ -123,14 +106,15 @@ Result<> run_child_into(ProviderRun& run, const TrialPlace& place, const TrialRe
                          .timeout = request.timeout,
                          .memory_limit = memory_limit_for(request, place.snapshot),
                          .has_user_options = add_user_options(request, *attempt, result)};
-  Strings steps = preparing_steps(*child, *attempt, place.environment.context.preload_dlls);
+  Strings steps = preparing_steps(child, *attempt, place.environment.context.preload_dlls);
   steps.insert(steps.end(), {"load", "run", "time"});
-  ChildResults answered = child->run(steps, *attempt, &setup);
+  ChildResults answered = child.run(steps, *attempt, &setup);
 
   run.readings = readings_of(answered.trial);
   for (const auto& [name, step] : answered.steps) {
     if (!step.failure) continue;
     Failure& failure = result.failure.emplace(*step.failure);
+    opened->hide_unpacked_folder(failure);
     if (failure.kind == "memory")
       failure.message =
           fmt::format("it used more than {} MiB of memory", setup.memory_limit / std::int64_t{kMiB});
@@ -148,10 +132,23 @@ Result<> run_child_into(ProviderRun& run, const TrialPlace& place, const TrialRe
 
 }  // namespace
 
-ProviderRun run_on_provider(const TrialPlace& place, const TrialRequest& request, const Proof& proof,
+Result<OpenRuntime> open_for_trial(const TrialPlace& place) {
+  const Environment& environment = place.environment;
+  Target target = place.target;
+  target.cwd = environment.context.cwd;
+  if (environment.context.groups_dropped) {
+    target.user = find_user(environment.context.user);
+    if (!target.user) return fail("there is no user '{}'", environment.context.user);
+    target.user->groups.clear();
+  }
+  return ecosystem_probe_of(target.kind).open(place.host, target, environment, place.knowledge);
+}
+
+ProviderRun run_on_provider(const TrialPlace& place, const Result<OpenRuntime>& opened,
+                            const TrialRequest& request, const Proof& proof,
                             const std::vector<Tensor>& inputs, std::optional<int> threads) {
   ProviderRun run{{proof.provider, proof.device, proof.requested_device, threads}};
-  if (const auto started = run_child_into(run, place, request, proof, inputs); !started) {
+  if (const auto started = run_child_into(run, place, opened, request, proof, inputs); !started) {
     run.result.failed_stage = TrialStage::load;
     run.result.failure = Failure{.kind = "start", .message = started.error().message};
   }

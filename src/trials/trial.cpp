@@ -69,7 +69,7 @@ bool is_slower(const TrialReadings& own, const TrialReadings& on_cpu) {
 class TrialRunner {
  public:
   TrialRunner(const TrialPlace& place, const TrialRequest& request, const TrialProgress& progress)
-      : place_(place), request_(request), progress_(progress) {}
+      : place_(place), opened_(open_for_trial(place)), request_(request), progress_(progress) {}
 
   TrialRecord run() {
     ModelTrial& trial = record_.trial;
@@ -109,7 +109,7 @@ class TrialRunner {
       auto inputs = make_inputs(*request_.inputs, shapes, request_.given);
       if (!inputs && guess == 0) return inputs.error();
       if (!inputs) continue;
-      ProviderRun run = run_on_provider(place_, request_, cpu_proof(), inputs->tensors);
+      ProviderRun run = run_on_provider(place_, opened_, request_, cpu_proof(), inputs->tensors);
       const auto& failure = run.result.failure;
       const bool needs_other_sizes =
           run.result.failed_stage == TrialStage::run && failure && !failure->inconclusive();
@@ -126,7 +126,7 @@ class TrialRunner {
   void try_provider(const Proof& proof, std::optional<int> threads) {
     if (place_.host.stop.stop_requested()) return;
     announce(proof.provider);
-    ProviderRun run = run_on_provider(place_, request_, proof, inputs_.tensors, threads);
+    ProviderRun run = run_on_provider(place_, opened_, request_, proof, inputs_.tensors, threads);
     TrialResult& result = run.result;
     if (result.gave_outputs() && on_cpu_.result.gave_outputs()) {
       Tolerance tolerance = tolerance_for(request_, on_cpu_, record_.trial.has_invented_inputs());
@@ -138,6 +138,7 @@ class TrialRunner {
   }
 
   const TrialPlace& place_;
+  Result<OpenRuntime> opened_;
   const TrialRequest& request_;
   const TrialProgress& progress_;
   TrialRecord record_;

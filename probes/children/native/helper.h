@@ -45,6 +45,8 @@ bool list_npus(void);
 /// Opens a library as ONNX Runtime opens a provider. On Windows, the library's own directory is searched
 /// first for its imports.
 void* open_library(const char* path);
+/// The libraries that are opened later can use its functions, as Python's modules use those of Python.
+void* open_library_for_all(const char* path);
 /// On Windows, if there is an .exe beside this library, DLLs are from now on searched for as in that program.
 void search_as_program_beside(const char* library);
 const char* library_error(void);

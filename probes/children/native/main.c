@@ -83,7 +83,17 @@ static bool run_step(const char* name, FILE* records) {
   return passed;
 }
 
-int main(void) {
+/// Is the Python whose library the first argument names, with the other arguments.
+static int run_as_python(int count, char** words) {
+  void* python = open_library_for_all(words[1]);
+  int (*python_main)(int, char**) = python != NULL ? library_function(python, "Py_BytesMain") : NULL;
+  if (python_main != NULL) return python_main(count - 1, words + 1);
+  fprintf(stderr, "%s\n", library_error());
+  return 2;
+}
+
+int main(int count, char** words) {
+  if (count > 1) return run_as_python(count, words);
   prepare_streams();
   FILE* records = fdopen(dup(STDOUT_FILENO), "wb");
   if (fread(request, 1, sizeof(request) - 2, stdin) == 0 || records == NULL) return 2;

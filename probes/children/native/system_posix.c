@@ -10,6 +10,8 @@
 #include "helper.h"
 
 void* open_library(const char* path) { return dlopen(path, RTLD_NOW); }
+void* open_library_for_all(const char* path) { return dlopen(path, RTLD_NOW | RTLD_GLOBAL); }
+
 void search_as_program_beside(const char* library) { (void)library; }
 const char* library_error(void) { return dlerror(); }
 void* library_function(void* library, const char* name) { return dlsym(library, name); }

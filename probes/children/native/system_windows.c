@@ -34,6 +34,8 @@ void* open_library(const char* path) {
   return LoadLibraryExW(runtime_path(path), NULL, LOAD_WITH_ALTERED_SEARCH_PATH);
 }
 
+void* open_library_for_all(const char* path) { return open_library(path); }
+
 /// SetDllDirectory takes the working directory out of the search. It came just before PATH.
 static void put_working_directory_on_path(void) {
   static wchar_t list[2 * kLongestPath];

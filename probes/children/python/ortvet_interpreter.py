@@ -3,18 +3,22 @@
 import contextlib
 import importlib.util
 import os
-import site
 import sys
-import sysconfig
 from typing import Any, Dict, List, Optional
 
 Values = Dict[str, Any]
 
-# sysconfig imports more on first use, and that must happen while the user's directories are still hidden.
-PATHS = sysconfig.get_paths()
-SOABI = sysconfig.get_config_var("SOABI") or ""
-# Windows has no abiflags.
-FLAGS = "t" if sysconfig.get_config_var("Py_GIL_DISABLED") else "m" if sys.version_info < (3, 8) else ""
+# A PyInstaller bundle may lack these modules, and is never asked to describe itself.
+if not getattr(sys, "frozen", False):
+    import site
+    import sysconfig
+
+    # sysconfig imports more on first use, and that must happen while the user's directories are still hidden.
+    PATHS = sysconfig.get_paths()
+    SOABI = sysconfig.get_config_var("SOABI") or ""
+    # Windows has no abiflags.
+    FLAGS = "t" if sysconfig.get_config_var("Py_GIL_DISABLED") else "m" if sys.version_info < (3, 8) else ""
+
 KERNEL32: Any = None
 if sys.platform == "win32":
     with contextlib.suppress(ImportError):

@@ -1,6 +1,5 @@
 """Steps that import onnxruntime and onnx, and ask them what they can do."""
 
-import glob
 import importlib
 import os
 import sys
@@ -95,10 +94,8 @@ def import_training(_request: Values) -> Values:
     extensions = os.path.join(training.__path__[0], "ortmodule", "torch_cpp_extensions")
     if not os.path.isdir(extensions) or not getattr(training, "is_ortmodule_available", lambda: True)():
         return {}
-    built = [
-        glob.glob(os.path.join(glob.escape(extensions), pattern)) for pattern in ("*.so", "*.dll", "*.dylib")
-    ]
-    return {"ortmodule_extensions": any(built)}
+    is_built = any(name.endswith((".so", ".dll", ".dylib")) for name in os.listdir(extensions))
+    return {"ortmodule_extensions": is_built}
 
 
 def import_onnx(_request: Values) -> Values:

@@ -4,8 +4,6 @@
 #include "probes/loader/loader.h"
 
 namespace ortvet {
-namespace {
-
 Strings library_folders(const Host& host, const Discovery& found) {
   Strings folders;
   const auto add = [&](const std::string& base, const std::string& pattern) {
@@ -19,21 +17,6 @@ Strings library_folders(const Host& host, const Discovery& found) {
     std::ranges::copy(host.matching(pattern), std::back_inserter(folders));
   for (const std::string& prefix : found.conda_prefixes) add(prefix, kWindows ? "Library/bin" : "lib");
 
-  Strings node_modules = found.node_modules;
-  node_modules.push_back(path_in(host.cwd, "node_modules"));
-  for (const char* pattern :
-       {"/usr/local/lib/node_modules", "/usr/lib/node_modules", "%APPDATA%/npm/node_modules"})
-    std::ranges::copy(host.matching(pattern), std::back_inserter(node_modules));
-  for (const std::string& modules : node_modules) {
-    // The package may be at the top level, nested in a package that needs it, or in pnpm's store.
-    for (const char* above :
-         {"", "*/node_modules/", "@*/*/node_modules/", ".pnpm/onnxruntime-node@*/node_modules/"}) {
-      add(modules, fmt::format("{}onnxruntime-node/bin/*/{}/*", above,
-                               kWindows ? "win32"
-                               : kMacos ? "darwin"
-                                        : "linux"));
-    }
-  }
   const std::string nuget = variable(host.variables, "NUGET_PACKAGES");
   add(nuget.empty() ? home_folder(host.variables) + "/.nuget/packages" : nuget,
       fmt::format("*onnxruntime*/*/runtimes/{}*/native", kWindows ? "win"
@@ -41,8 +24,6 @@ Strings library_folders(const Host& host, const Discovery& found) {
                                                                   : "linux"));
   return folders;
 }
-
-}  // namespace
 
 Strings discover_libraries(const Host& host, Discovery& found) {
   const auto loader = Loader::of_this_system(
@@ -68,8 +49,7 @@ Strings discover_libraries(const Host& host, Discovery& found) {
     libraries.push_back(path);
   }
   std::ranges::sort(libraries);
-  found.watched.insert(found.watched.end(),
-                       {"/etc/ld.so.cache", "/usr/local/lib", host.cwd + "/node_modules"});
+  found.watched.insert(found.watched.end(), {"/etc/ld.so.cache", "/usr/local/lib"});
   return libraries;
 }
 

@@ -5,69 +5,24 @@
 #include "formats/binary/elf.h"
 #include "platform/trust.h"
 #include "probes/changes/watched_files.h"
+#include "probes/ecosystems/file_kinds.h"
+#include "probes/ecosystems/platforms.h"
 #include "probes/loader/pe_loader.h"
-#include "probes/machine/devices.h"
 #include "probes/runtime/proofs.h"
 
 namespace ortvet {
 namespace {
 
-std::string own_library_name(const Host& host, const std::string& name) {
-  return library_name_on(lower(host.kernel().name), name);
-}
-
-/// Checks the files that the loader would load, and the directories where another user could put a file that
-/// loads first.
 Result<std::optional<User>> check_library_trust(const LinkageScope& scope, const std::string& path) {
-  Strings libraries = scope.host.files->matching_paths(
-      parent_of(path), own_library_name(scope.host, "libonnxruntime_providers_*.so"));
-  libraries.push_back(path);
   TrustCheck trust;
-  for (const std::string& library : libraries) {
-    const Linkage linkage = probe_linkage(scope, library);
-    ORTVET_TRY(trust.add(library));
-    for (const std::string& folder : linkage.searched) ORTVET_TRY(trust.add(folder));
-    for (const auto& [name, file] : linkage.resolved) ORTVET_TRY(trust.add(file));
-  }
-  ORTVET_TRY(trust.add(parent_of(path)));
+  ORTVET_TRY(add_library_trust(scope, path, trust));
   return trust.run_as();
-}
-
-Runtime load_library(const RuntimeChild& child, LinkageScope scope, const Target& target) {
-  const ChildResults results = child.run({"import", "limits", "session", "output"});
-  Runtime runtime = results.runtime;
-  runtime.import = {.origin = target.path, .failure = results.failure("import")};
-  runtime.binary = target.path;
-  runtime.vc_runtime =
-      vc_runtime_of(*scope.host.files, runtime.linkage.emplace(probe_linkage(scope, target.path)));
-  if (runtime.import.failure) return runtime;
-
-  runtime.proofs.push_back(cpu_proof(child, results));
-  runtime.telemetry = has_telemetry(*scope.host.files, target.path);
-  if (runtime.proofs.front().failed_stage) return runtime;
-  scope.runtime_version = runtime.version;
-  prove_providers(child, scope, target, runtime);
-  return runtime;
-}
-
-LinkageScope library_scope(const Host& host, const Target& target, const Knowledge& knowledge) {
-  const Command context = command_for(host, target);
-  const std::string folder = parent_of(target.path);
-  return {host,
-          knowledge,
-          {.architecture = host.architecture, .cwd = context.cwd, .variables = context.variables},
-          "",
-          passes_through(folder, "onnxruntime/capi") ? Strings{parent_of(parent_of(folder))} : Strings{},
-          base_name(folder) == "lib" ? parent_of(folder) : ""};
 }
 
 /// The facts that are the same whether or not the library is loaded.
 Environment describe_library(const LinkageScope& scope, const Target& target) {
   const Host& host = scope.host;
-  Environment environment = environment_for(target);
-  environment.context = recorded_context(command_for(host, target), target);
-  environment.denied_devices = denied_devices(host, scope.knowledge.accelerators, target.user);
-
+  Environment environment = environment_in_context(host, target, scope.knowledge);
   const auto loader = Loader::of_this_system(host, scope.process);
   const std::string soname = loader->describe(target.path).value_or(LibraryFile{base_name(target.path)}).name;
   const auto picked = loader->find(soname);
@@ -81,6 +36,61 @@ Environment describe_library(const LinkageScope& scope, const Target& target) {
 }
 
 }  // namespace
+
+Result<> add_library_trust(const LinkageScope& scope, const std::string& path, TrustCheck& trust) {
+  Strings libraries = scope.host.files->matching_paths(
+      parent_of(path), own_library_name(scope.host, "libonnxruntime_providers_*.so"));
+  libraries.push_back(path);
+  for (const std::string& library : libraries) {
+    const Linkage linkage = probe_linkage(scope, library);
+    ORTVET_TRY(trust.add(library));
+    for (const std::string& folder : linkage.searched) ORTVET_TRY(trust.add(folder));
+    for (const auto& [name, file] : linkage.resolved) ORTVET_TRY(trust.add(file));
+  }
+  return trust.add(parent_of(path));
+}
+
+LinkageScope library_scope(const Host& host, const Target& target, const Knowledge& knowledge) {
+  const Command context = command_for(host, target);
+  const std::string folder = parent_of(target.path);
+  return {host,
+          knowledge,
+          {.architecture = host.architecture, .cwd = context.cwd, .variables = context.variables},
+          "",
+          passes_through(folder, "onnxruntime/capi") ? Strings{parent_of(parent_of(folder))} : Strings{},
+          base_name(folder) == "lib" ? parent_of(folder) : ""};
+}
+
+OpenRuntime open_native(const Host& host, const Target& target, const std::string& library) {
+  return {{host, RuntimeChild::Kind::native, library, command_for(host, target)}};
+}
+
+Runtime read_library_files(const LinkageScope& scope, const std::string& library) {
+  const Linkage linkage = probe_linkage(scope, library);
+  return {.import = {.origin = library},
+          .version = version_from_files(*scope.host.files, library),
+          .binary = library,
+          .linkage = linkage,
+          .vc_runtime = vc_runtime_of(*scope.host.files, linkage)};
+}
+
+Runtime prove_library(const OpenRuntime& opened, LinkageScope scope, const Target& target) {
+  const RuntimeChild& child = opened.child;
+  const ChildResults results = child.run({"import", "limits", "session", "output"});
+  Runtime runtime = results.runtime;
+  runtime.import = {.origin = child.path(), .failure = results.failure("import")};
+  runtime.binary = child.path();
+  runtime.vc_runtime =
+      vc_runtime_of(*scope.host.files, runtime.linkage.emplace(probe_linkage(scope, child.path())));
+  if (!runtime.import.failure) {
+    runtime.proofs.push_back(cpu_proof(child, results));
+    runtime.telemetry = has_telemetry(*scope.host.files, child.path());
+    scope.runtime_version = runtime.version;
+    if (!runtime.proofs.front().failed_stage) prove_providers(child, scope, target, runtime);
+  }
+  opened.hide_unpacked_folder(runtime);
+  return runtime;
+}
 
 std::string version_from_files(const FileSystem& files, const std::string& path) {
   Strings names = read_elf(files.read_at(path)).value_or({}).versions_defined;
@@ -98,13 +108,7 @@ Environment read_library(const Host& host, const Target& target, const Knowledge
   const LinkageScope scope = library_scope(host, target, knowledge);
   Environment environment = describe_library(scope, target);
   environment.failure = failure_without_running(*host.files, target);
-  if (!host.has(target.path)) return environment;
-  const Linkage linkage = probe_linkage(scope, target.path);
-  environment.runtime = Runtime{.import = {.origin = target.path},
-                                .version = version_from_files(*host.files, target.path),
-                                .binary = target.path,
-                                .linkage = linkage,
-                                .vc_runtime = vc_runtime_of(*host.files, linkage)};
+  if (host.has(target.path)) environment.runtime = read_library_files(scope, target.path);
   return environment;
 }
 
@@ -121,10 +125,13 @@ Environment run_library(const ScanContext& scan, Target target) {
   }
   Environment environment = describe_library(scope, target);
   environment.failure = failure;
-  if (!failure)
-    environment.runtime = load_library(
-        {host, RuntimeChild::Kind::native, target.path, command_for(host, target)}, scope, target);
+  if (!failure) environment.runtime = prove_library(open_native(host, target, target.path), scope, target);
   return environment;
+}
+
+Result<OpenRuntime> open_library(const Host& host, const Target& target, const Environment& environment,
+                                 const Knowledge& /*knowledge*/) {
+  return open_native(host, target, environment.path);
 }
 
 Strings library_watched_files(const FileSystem& /*files*/, const Environment& environment) {
@@ -171,7 +178,12 @@ Result<std::string> resolve_library(const Host& host, const std::string& given) 
   const std::string path = library_path(host, given);
   const std::string core = own_library_name(host, "libonnxruntime.so");
   if (host.files->is_absent(path)) return fail("{} does not exist", given);
-  if (host.files->is_folder(path)) return fail("{} is a folder with no {} in it", given, core);
+  if (host.files->is_folder(path))
+    return fail("{} is a folder with no {} in it{}", given, core,
+                host.has(path_in(path, "package.json")) || host.has(path_in(path, "pom.xml"))
+                    ? "; give a project with --project"
+                    : "");
+  if (const auto advice = advice_for_library(*host.files, path)) return fail("{} {}", given, *advice);
   const auto exports_api = host.files->file_contains(path, "OrtGetApiBase");
   ORTVET_TRY(exports_api);
   if (contains(base_name(path), "onnxruntime_providers_"))

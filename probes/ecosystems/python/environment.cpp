@@ -1,5 +1,6 @@
 #include "probes/ecosystems/python/environment.h"
 
+#include "probes/ecosystems/file_kinds.h"
 #include "probes/ecosystems/python/discovery.h"
 #include "probes/ecosystems/python/layout.h"
 #include "probes/ecosystems/python/packages.h"
@@ -7,7 +8,6 @@
 #include "probes/ecosystems/python/startup.h"
 #include "probes/ecosystems/python/trust.h"
 #include "probes/ecosystems/python/windows.h"
-#include "probes/machine/devices.h"
 #include "probes/machine/system.h"
 #include "probes/projects/project_facts.h"
 
@@ -61,9 +61,7 @@ ReadAhead read_ahead(const ScanContext& scan, const Target& target) {
 Environment read_interpreter(const Host& host, const Target& target, const Knowledge& knowledge) {
   const FileSystem& files = *host.files;
   const Command context = command_for(host, target);
-  Environment environment = environment_for(target);
-  environment.context = recorded_context(context, target);
-  environment.denied_devices = denied_devices(host, knowledge.accelerators, target.user);
+  Environment environment = environment_in_context(host, target, knowledge);
   Failure& failure = environment.failure.emplace(failure_without_running(files, target));
 
   PythonFacts facts = read_startup(files, target.path, context);
@@ -101,8 +99,10 @@ Environment run_interpreter(const ScanContext& scan, Target target,
   PythonFacts facts = read_layout(*host.files, target.path);
   if (target.was_found_unasked()) environment.failure = apply_trust_rules(scan, facts, project, target);
   const Command context = command_for(host, target);
-  environment.context = recorded_context(context, target);
-  environment.denied_devices = denied_devices(host, knowledge.accelerators, target.user);
+  take_context(host, target, knowledge, environment);
+  if (const auto advice =
+          host.files->is_file(target.path) ? advice_for_python(*host.files, target.path) : std::nullopt)
+    environment.failure = Failure{.kind = "start", .message = fmt::format("{} {}", target.path, *advice)};
 
   ReadAhead ahead;
   if (!environment.failure) {
@@ -167,6 +167,12 @@ Environment run_python(const ScanContext& scan, Target target) {
                       [&](const auto& project) { return run_interpreter(scan, target, project); });
 }
 
+Result<OpenRuntime> open_python(const Host& host, const Target& target, const Environment& environment,
+                                const Knowledge& /*knowledge*/) {
+  return OpenRuntime{{host, RuntimeChild::Kind::python, environment.path, command_for(host, target)},
+                     environment.python.value_or(Interpreter{}).search_path};
+}
+
 bool has_runtime_installed(const Host& host, const std::string& python) {
   const Command context = command_for(host, {.chosen = true});
   Strings folders = read_startup(*host.files, python, context).search_path;
@@ -204,6 +210,7 @@ Result<std::string> resolve_python(const Host& host, const std::string& given) {
   } else if (!host.files->is_executable(path)) {
     return fail("{} is not a Python interpreter: it is not executable", given);
   }
+  if (const auto advice = advice_for_python(*host.files, path)) return fail("{} {}", given, *advice);
   if (is_store_stub(*host.files, path))
     return fail("{} only offers to install Python from the Microsoft Store", path);
   path = canonical_interpreter(*host.files, path);

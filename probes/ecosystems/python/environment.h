@@ -7,6 +7,8 @@ namespace ortvet {
 // See `EcosystemProbe::read` and `EcosystemProbe::run`.
 Environment read_python(const Host& host, const Target& target, const Knowledge& knowledge);
 Environment run_python(const ScanContext& scan, Target target);
+Result<OpenRuntime> open_python(const Host& host, const Target& target, const Environment& environment,
+                                const Knowledge& knowledge);
 
 /// Whether the user's own Python has ONNX Runtime, working or not.
 bool has_runtime_installed(const Host& host, const std::string& python);

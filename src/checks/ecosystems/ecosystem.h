@@ -30,18 +30,42 @@ class Ecosystem {
   virtual std::string why_no_dlpack() const = 0;
 
   virtual std::vector<Remedy> reinstall_runtime(const EnvironmentView& view) const = 0;
-  virtual std::vector<Remedy> restore_provider_library(const EnvironmentView& view) const = 0;
-  virtual Remedy upgrade_runtime(const Version& oldest) const = 0;
+  virtual std::vector<Remedy> restore_provider_library(const EnvironmentView& view,
+                                                       const Provider& provider) const = 0;
+  virtual Remedy upgrade_runtime(const EnvironmentView& view, const Version& oldest) const = 0;
   /// Says how to get a provider that needs a build flag. `flags` lists every flag that the goal needs.
   virtual void offer_source_build(const Provider& provider, const Strings& flags, Issue& issue) const = 0;
   /// Shows the user a failure that ortvet cannot explain.
   virtual Remedy debug_command(const EnvironmentView& view, const std::string& module) const = 0;
   /// For an environment that could not be probed at all.
   virtual Remedy debug_start(const EnvironmentView& view, const Failure& failure) const = 0;
+
+  // The rest is for environments that have an Application.
+
+  /// The ways to meet these needs. There is at least one if they name an oldest release.
+  virtual std::vector<Remedy> change_runtime(const EnvironmentView& /*view*/,
+                                             const DependencyNeeds& /*needs*/) const {
+    return {};
+  }
+  /// The runtime's packages in the table of artifacts, the usual one first.
+  virtual Strings registry_packages() const { return {}; }
+  /// A line of evidence, if there is a usual cause.
+  virtual std::string why_provider_file_is_missing() const { return {}; }
+  /// Each file is taken from the first copy that has it, as on a class path.
+  virtual bool copies_share_files() const { return false; }
+  /// Why one process cannot load both, if their releases show that.
+  virtual std::optional<std::string> why_copies_conflict(const EnvironmentView& /*view*/,
+                                                         const RuntimeCopy& /*one*/,
+                                                         const RuntimeCopy& /*other*/) const {
+    return std::nullopt;
+  }
 };
 
 const Ecosystem& python_ecosystem();
 const Ecosystem& native_ecosystem();
+const Ecosystem& node_ecosystem();
+const Ecosystem& java_ecosystem();
+const Ecosystem* program_ecosystem(const Packaging& packaging);
 
 /// Null for a kind that this version does not know, as a newer agent may send.
 const Ecosystem* ecosystem_of(const Environment& environment);

@@ -23,12 +23,13 @@ class NativeEcosystem final : public Ecosystem {
     return {{.text = "Install or unpack this build again, with all its files."}};
   }
 
-  std::vector<Remedy> restore_provider_library(const EnvironmentView& /*view*/) const override {
+  std::vector<Remedy> restore_provider_library(const EnvironmentView& /*view*/,
+                                               const Provider& /*provider*/) const override {
     return {{.text = "Put the provider libraries of this same build beside the runtime's library. Some "
                      "packages ship them separately."}};
   }
 
-  Remedy upgrade_runtime(const Version& oldest) const override {
+  Remedy upgrade_runtime(const EnvironmentView& /*view*/, const Version& oldest) const override {
     return {.text = fmt::format("Use ONNX Runtime {} or later.", oldest.str())};
   }
 

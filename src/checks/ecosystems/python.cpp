@@ -24,11 +24,12 @@ class PythonEcosystem final : public Ecosystem {
     return remedies;
   }
 
-  std::vector<Remedy> restore_provider_library(const EnvironmentView& view) const override {
+  std::vector<Remedy> restore_provider_library(const EnvironmentView& view,
+                                               const Provider& /*provider*/) const override {
     return reinstall_runtime(view);
   }
 
-  Remedy upgrade_runtime(const Version& oldest) const override {
+  Remedy upgrade_runtime(const EnvironmentView& /*view*/, const Version& oldest) const override {
     return {{.packages = {fmt::format("{}>={}", kRuntime, oldest.str())}}};
   }
 

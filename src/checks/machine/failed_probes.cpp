@@ -32,14 +32,18 @@ void check_unknown_kind(const CheckContext& context, Issues& found) {
 void check_environment_ran(const CheckContext& context, Issues& found) {
   const auto& failure = context.environment.failure;
   // The files of a Python that ortvet does not recognise show nothing.
-  const bool is_readable = context.environment.holds_runtime() || context.environment.python;
+  const bool is_readable =
+      context.environment.holds_runtime() || context.environment.python || context.environment.application;
   if (!failure || (context.is_files_only() && is_readable && !context.goal.build)) return;
-  if (context.environment.project && !context.environment.project->has_environment) return;
+  if (context.ecosystem().has_packages() && context.environment.project &&
+      !context.environment.project->has_environment)
+    return;
   const bool untrusted = failure->kind == "untrusted";
-  Issue issue = inconclusive(
-      fmt::format("This {} {}", context.ecosystem().noun(),
-                  untrusted || context.is_files_only() ? "was read but not run" : "could not be probed"),
-      *failure);
+  Issue issue = inconclusive(fmt::format("This {} {}", context.ecosystem().noun(),
+                                         untrusted || context.is_files_only() ? "was read but not run"
+                                         : failure->kind == "unsupported"     ? "was not judged"
+                                                                              : "could not be probed"),
+                             *failure);
   if (untrusted) {
     issue.remedies.push_back({.text = "If you trust this environment, name it on the command line or in the "
                                       "configuration. Or remove other users' write access."});

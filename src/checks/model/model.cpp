@@ -21,7 +21,7 @@ std::vector<Remedy> newer_runtime(const CheckContext& context, const Runtime& ru
     const auto kernels = reads_versions_of(*reads, model) ? operators.kernels_of(next) : nullptr;
     if (!kernels || !find_gaps(model, context.knowledge, {next.str(), *kernels, true}).unsupported.empty())
       continue;
-    return {context.ecosystem().upgrade_runtime(next)};
+    return {context.ecosystem().upgrade_runtime(context, next)};
   }
   return {};
 }
@@ -204,7 +204,7 @@ Issue not_read(const CheckContext& context, const Runtime& runtime, const Model&
               .required = true};
   for (const auto& [first, its_format] : context.knowledge.releases.ort_format) {
     if (its_format == *format)
-      issue.remedies.push_back(context.ecosystem().upgrade_runtime(version_or_zero(first)));
+      issue.remedies.push_back(context.ecosystem().upgrade_runtime(context, version_or_zero(first)));
   }
   issue.remedies.push_back(
       {.text = "Convert the original .onnx file again, with the release that loads the model."});
@@ -269,7 +269,17 @@ void note_other_providers(const CheckContext& context, const Strings& models, Is
 
 void check_model(const CheckContext& context, Issues& found) {
   const Runtime* runtime = context.imported();
-  if (runtime == nullptr) return;
+  if (runtime == nullptr) {
+    // An application's release is judged by the tables, so that one plan also covers the model.
+    const Runtime release{.version = context.application_release()};
+    const bool must_answer =
+        context.environment.application && context.is_files_only() && context.environment.runtime;
+    for (const Model& model : context.goal.models) {
+      if (must_answer || context.knowledge.runtime_reads(version_or_zero(release.version)))
+        judge_files(context, release, model, found);
+    }
+    return;
+  }
   Strings loadable;
   for (const Model& model : context.goal.models) {
     Issues from_files;

@@ -217,6 +217,9 @@ std::optional<Remedy> supply(const FailedProvider& failed, const Strings& librar
 }
 
 std::optional<Remedy> switch_to_cuda(const FailedProvider& failed, const CudaRelease& release) {
+  if (const Ecosystem& ecosystem = failed.context.ecosystem(); !ecosystem.registry_packages().empty())
+    return ecosystem.change_runtime(failed.context, {.provider = failed.provider.name, .cuda = release.major})
+        .front();
   if (!takes_nvidia_wheels(failed.context) || failed.provider.distributions.empty() || failed.proof.plugin)
     return std::nullopt;
   auto remedy = supply(failed, libraries_for_switch(failed, release), &release);

@@ -45,12 +45,22 @@ Issue fails_to_work(const FailedProvider& failed) {
 }
 
 std::optional<Issue> own_library_unusable(const FailedProvider& failed) {
-  if (!failed.linkage.problem) return std::nullopt;
-  return Issue{{.id = "ep.library-missing"_id,
-                .subjects = {Subject::provider(failed.provider.name)},
-                .title = failed.name() + " is listed, but its own library is missing or damaged",
-                .evidence = {failed.linkage.path + ": " + *failed.linkage.problem}},
-               failed.context.ecosystem().restore_provider_library(failed.context)};
+  const auto is_runtimes_own = [](const MissingLibrary& one) {
+    return contains(one.name, "onnxruntime_providers_shared");
+  };
+  const auto shared = std::ranges::find_if(failed.linkage.missing, is_runtimes_own);
+  if (!failed.linkage.problem && shared == failed.linkage.missing.end()) return std::nullopt;
+  const Ecosystem& ecosystem = failed.context.ecosystem();
+  Issue issue{{.id = "ep.library-missing"_id,
+               .subjects = {Subject::provider(failed.provider.name)},
+               .title = failed.name() + " is listed, but its own library is missing or damaged",
+               .evidence = {failed.linkage.problem
+                                ? failed.linkage.path + ": " + *failed.linkage.problem
+                                : fmt::format("{} is not beside {}", shared->name, failed.linkage.path)}},
+              ecosystem.restore_provider_library(failed.context, failed.provider)};
+  if (const std::string why = ecosystem.why_provider_file_is_missing(); !why.empty())
+    issue.finding.evidence.push_back(why);
+  return issue;
 }
 
 /// The user did not choose the provider: it came bundled with something else.

@@ -44,6 +44,8 @@ Issue not_in_build(const CheckContext& context, const Runtime& runtime, const st
          fmt::format("Your program must register this plugin, from {}.get_library_path(). {}", plugin.module,
                      besides)});
   }
+  if (context.environment.application)
+    issue.remedies = context.ecosystem().change_runtime(context, {.provider = name});
   add_device_caveat({context, *provider}, issue);
   return issue;
 }

@@ -123,7 +123,7 @@ bool is_expected_fallback(const EnvironmentView& view, const WatchedSession& ses
   if (!known->exists_on(view.facts.system.os)) return true;
   const Runtime* runtime = view.imported();
   const bool was_installed_for_it = runtime != nullptr && is_in(provider, runtime->providers) &&
-                                    !is_in("any", known->optional_on) && !view.environment.is_library();
+                                    !is_in("any", known->optional_on) && takes_packages(view.environment);
   const Vendor* vendor = find_by(view.knowledge.accelerators.vendor, &Vendor::name, known->vendor);
   const bool has_device = vendor != nullptr
                               ? has_device_of(view.facts, *vendor)

@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "checks/application/copy_facts.h"
 #include "knowledge/failure_tags.h"
 
 namespace ortvet {
@@ -125,6 +126,16 @@ bool plugin_installed(const CheckContext& context, const std::string& provider) 
 }
 
 bool overwritten_by_other_runtime(const CheckContext& context, const std::string& provider) {
+  if (const auto& application = context.environment.application) {
+    const Runtime* runtime = context.imported();
+    const auto has_it = [&](const RuntimeCopy& copy) {
+      return !copy.is_for_development && has_provider_file(context, copy, provider);
+    };
+    return context.ecosystem().copies_share_files() && application->copies.size() > 1 &&
+           (runtime != nullptr ? !is_in(provider, runtime->providers)
+                               : !has_it(application->copies.front())) &&
+           std::ranges::any_of(application->copies, has_it);
+  }
   const Provider* known = context.knowledge.provider(provider);
   return known != nullptr && context.has_conflicting_runtimes() &&
          std::ranges::any_of(context.environment.runtime_packages(),

@@ -1,8 +1,9 @@
 // What the files of a runtime show when the user asks that nothing be run. The checks that use the tables are
 // in packages/static_checks.cpp.
+#include "checks/runtime/files_only.h"
 #include "checks/checks.h"
 #include "checks/packages/package_set.h"
-#include "checks/runtime/failure_text.h"
+#include "checks/runtime/native.h"
 
 namespace ortvet {
 namespace {
@@ -33,6 +34,14 @@ std::optional<Issue> fault_in_package(const CheckContext& context, const Package
                 .title = name + " needs numpy, which is not installed",
                 .evidence = {"no directory on sys.path has NumPy's metadata"}},
                {{{.packages = {"numpy"}}}}};
+}
+
+}  // namespace
+
+std::optional<Issue> fault_in_platform(const CheckContext& context, const Linkage& linkage) {
+  auto issue = native_cause(context, {base_name(linkage.path), context.runtime_subject()}, linkage);
+  if (issue) issue->finding.evidence = {"ortvet read " + linkage.path};
+  return issue;
 }
 
 std::optional<Issue> fault_in_library(const CheckContext& context, const Linkage& linkage) {
@@ -67,15 +76,18 @@ std::optional<Issue> fault_in_library(const CheckContext& context, const Linkage
   return issue;
 }
 
-}  // namespace
-
 void check_runtime_files(const CheckContext& context, Issues& found) {
   const Package* package = context.runtime_package();
   const auto& runtime = context.environment.runtime;
   std::optional<Issue> issue = package != nullptr            ? fault_in_package(context, *package)
                                : runtime && runtime->linkage ? fault_in_library(context, *runtime->linkage)
                                                              : std::nullopt;
-  if (!issue && (package == nullptr || !PackageSet(context).is_untested(kRuntime))) {
+  // An application is judged further by the tables.
+  if (context.environment.application) {
+    if (auto platform =
+            runtime && runtime->linkage ? fault_in_platform(context, *runtime->linkage) : std::nullopt)
+      issue = std::move(platform);
+  } else if (!issue && (package == nullptr || !PackageSet(context).is_untested(kRuntime))) {
     issue = inconclusive(context.runtime_name() + " was read but not run",
                          {.message = "ortvet's tables describe only the wheels on the package index"});
     issue->remedies = {{.text = "Check again without --no-run."}};

@@ -12,7 +12,7 @@ namespace {
 /// The file or directory that Python imports, if it is not the installed package.
 std::optional<std::string> shadowing_path(const CheckContext& context) {
   const auto& runtime = context.environment.runtime;
-  if (context.ecosystem().module().empty()) return std::nullopt;
+  if (!context.ecosystem().has_packages()) return std::nullopt;
   if (!runtime || !runtime->import.origin || runtime->import.is_namespace) return std::nullopt;
   const std::string& origin = *runtime->import.origin;
   if (!base_name(origin).starts_with("__init__.")) return origin;
@@ -181,12 +181,24 @@ std::optional<Issue> missing_library(const CheckContext& context, const FailureT
 std::optional<Issue> damaged_library(const CheckContext& context, const FailureText& failure_text) {
   const auto problem = own_linkage(context).value_or(Linkage{}).problem;
   if (context.ecosystem().has_packages() || !problem) return std::nullopt;
-  return Issue{
-      {.id = "ort.broken-install"_id,
-       .subjects = {failure_text.subject},
-       .title = fmt::format("{} cannot be loaded: {}", base_name(context.environment.path), *problem),
-       .evidence = failure_text.evidence()},
-      context.ecosystem().reinstall_runtime(context)};
+  return Issue{{.id = "ort.broken-install"_id,
+                .subjects = {failure_text.subject},
+                .title = fmt::format("{} cannot be loaded: {}",
+                                     base_name(own_linkage(context).value_or(Linkage{}).path), *problem),
+                .evidence = failure_text.evidence()},
+               context.ecosystem().reinstall_runtime(context)};
+}
+
+/// A file of the package that is not native code, or a package that it needs, is gone.
+std::optional<Issue> missing_script(const CheckContext& context, const FailureText& failure_text) {
+  if (!context.environment.application ||
+      !is_in(failure_text.failure.type, {"MODULE_NOT_FOUND", "ModuleNotFoundError"}))
+    return std::nullopt;
+  return Issue{{.id = "ort.broken-install"_id,
+                .subjects = {failure_text.subject},
+                .title = failure_text.component + " cannot be loaded, because files are missing",
+                .evidence = failure_text.evidence()},
+               context.ecosystem().reinstall_runtime(context)};
 }
 
 std::optional<Issue> damaged(const CheckContext& context, const FailureText& failure_text) {
@@ -204,7 +216,7 @@ std::optional<Issue> damaged(const CheckContext& context, const FailureText& fai
 std::optional<Issue> cause_of(const CheckContext& context, const FailureText& failure_text) {
   if (auto found = shadowed_dependency(context, failure_text, "ort.import-failed"_id)) return found;
   for (const auto cause : {machine_incompatible, foreign_binding, illegal_instruction, numpy_abi,
-                           other_library_loaded, missing_library, damaged_library}) {
+                           other_library_loaded, missing_library, damaged_library, missing_script}) {
     if (auto found = cause(context, failure_text)) return found;
   }
   if (auto found = missing_dependency(context, failure_text, "ort.import-failed"_id)) return found;
@@ -225,7 +237,9 @@ std::optional<Issue> cause_of(const CheckContext& context, const FailureText& fa
 
 void check_import(const CheckContext& context, Issues& found) {
   const Environment& environment = context.environment;
-  if (environment.failure || !environment.holds_runtime()) return;
+  if (environment.failure || !environment.holds_runtime() ||
+      (environment.application && !environment.runtime))
+    return;
   auto failure_text = runtime_failure(context);
   if (!environment.runtime) {
     failure_text =

@@ -71,7 +71,7 @@ void check_some_runtime(const CheckContext& context, Issues& found) {
 
 void check_installed(const CheckContext& context, Issues& found) {
   const Environment& environment = context.environment;
-  if (environment.holds_runtime() ||
+  if (environment.holds_runtime() || environment.application ||
       (environment.failure && !(context.is_files_only() && environment.python)) ||
       (context.goal.install && !context.goal.requires_runtime()))
     return;

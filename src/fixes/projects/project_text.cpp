@@ -4,6 +4,7 @@
 
 #include "fixes/solution_text.h"
 #include "fixes/stub_wheel.h"
+#include "formats/java/build_edit.h"
 
 namespace ortvet {
 namespace {
@@ -72,6 +73,23 @@ Strings diff_lines(const EditToml& edit) {
   return lines;
 }
 
+Strings diff_lines(const EditJavaDependency& edit) {
+  const bool excludes = edit.action == EditJavaDependency::Action::exclude;
+  Strings lines{!excludes ? "@@ dependencies @@"
+                : edit.is_for_maven()
+                    ? fmt::format("@@ <exclusions> of the dependency {} @@", edit.brought_by)
+                    : "@@ end of the file @@"};
+  const Strings before = edit.old_version.empty() ? Strings() : declaration_lines(edit, edit.old_version);
+  const Strings after =
+      edit.action == EditJavaDependency::Action::remove ? Strings() : declaration_lines(edit, edit.version);
+  for (std::size_t i = 0; i < std::max(before.size(), after.size()); ++i) {
+    const bool is_kept = i < before.size() && i < after.size() && before[i] == after[i];
+    if (i < before.size()) lines.push_back((is_kept ? " " : "-") + before[i]);
+    if (i < after.size() && !is_kept) lines.push_back("+" + after[i]);
+  }
+  return lines;
+}
+
 Strings diff_lines(const EditRequirement& edit) {
   const bool is_pips_in_conda = !edit.conda && (edit.file.ends_with(".yml") || edit.file.ends_with(".yaml"));
   Strings lines{edit.line > 0      ? fmt::format("@@ line {} @@", edit.line)
@@ -133,6 +151,7 @@ std::optional<std::string> diff_of(const Operations& operations) {
   for (const Operation& operation : operations) {
     add(std::get_if<EditToml>(&operation));
     add(std::get_if<EditRequirement>(&operation));
+    add(std::get_if<EditJavaDependency>(&operation));
   }
   return lines.empty() ? std::nullopt : std::optional(join(lines, "\n"));
 }

@@ -120,8 +120,11 @@ std::optional<DiskSpace> disk_space(const std::string& path) {
   struct statvfs status{};
   if (statvfs(path.c_str(), &status) != 0) return std::nullopt;
   const auto unit = static_cast<std::int64_t>(status.f_frsize);
+  // Linux's ST_NOEXEC. macOS has no such flag here.
+  constexpr unsigned kNoExec = 8;
   return DiskSpace{unit * static_cast<std::int64_t>(status.f_blocks),
-                   unit * static_cast<std::int64_t>(status.f_bavail)};
+                   unit * static_cast<std::int64_t>(status.f_bavail),
+                   kLinux && (status.f_flag & kNoExec) != 0};
 }
 
 }  // namespace ortvet

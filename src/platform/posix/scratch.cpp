@@ -40,6 +40,12 @@ Result<std::string> ScratchFolder::add_program(const std::string& name, std::str
   return program;
 }
 
+Result<> ScratchFolder::share_with(const User& user) const {
+  if (fchown(held_->get(), geteuid(), user.gid) != 0 || fchmod(held_->get(), 0750) != 0)
+    return system_error("cannot share a folder with " + user.name);
+  return {};
+}
+
 Result<> ScratchFolder::add_file(const std::string& name, std::string_view content) const {
   const Descriptor file(openat(held_->get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   struct stat folder{};

@@ -48,6 +48,8 @@ Result<std::string> ScratchFolder::add_program(const std::string& name, std::str
   return program;
 }
 
+Result<> ScratchFolder::share_with(const User& /*user*/) const { return {}; }
+
 Result<> ScratchFolder::add_file(const std::string& name, std::string_view content) const {
   return write_private_file(path_in(path(), name), content);
 }
