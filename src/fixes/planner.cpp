@@ -204,9 +204,12 @@ class Planner {
       Strings notes{step->summary};
       for (const auto& [id, remedy] : chosen) {
         add_once(step->resolves, id);
-        add_once(notes, text_of(*remedy));
+        add_once(notes, remedy->text);
+        if (remedy->manual) leave_to_user(*step);
       }
-      step->summary = trim(join(notes, " "));
+      const bool lacks_device =
+          std::ranges::any_of(chosen, [](const auto& one) { return one.second->lacks_device; });
+      step->summary = text_of({.text = std::string(trim(join(notes, " "))), .lacks_device = lacks_device});
       if (step->operations.empty()) step->operations = {ManualStep{step->summary}};
       return {*std::move(step)};
     }

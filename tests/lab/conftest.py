@@ -1,6 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
-from support.environments import conda_environment, virtual_environment
+from support.environments import call, conda_environment, virtual_environment
+from support.java_builds import GPU, jar_of
+from support.simulated_gpu import Machine, Simulation
 
 
 @pytest.fixture(scope="session")
@@ -16,3 +20,15 @@ def lavapipe(tmp_path_factory):
 def built_in(tmp_path_factory):
     """A runtime that has WebGPU built in."""
     return virtual_environment(tmp_path_factory.mktemp("env"), "3.11", "onnxruntime-webgpu==1.27.0")
+
+
+@pytest.fixture(scope="session")
+def java_cuda(tmp_path_factory):
+    """The providers of the real GPU jar, and the variables under which they run on the simulated GPU."""
+    prefix = tmp_path_factory.mktemp("java_cuda")
+    # The simulation looks for a provider where a Python would have it.
+    folder = prefix / "lib/python3/site-packages/onnxruntime/capi"
+    folder.mkdir(parents=True)
+    call("unzip", "-qj", jar_of(f"{GPU}:1.29.0"), "*/linux-x64/*providers*", "-d", folder)
+    simulation = Simulation(prefix / "simulation", prefix / "bin/python")
+    return SimpleNamespace(folder=folder, variables=simulation.variables(Machine(), simulation.toolkit(12)))

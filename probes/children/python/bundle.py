@@ -46,5 +46,7 @@ class BundleImporter:
             exec(marshal.loads(code), vars(module))
 
 
+# PyInstaller's own start-up needs `struct`, so that module is not in the archive. It only repeats this one.
+sys.modules["struct"] = __import__("_struct")
 vars(sys).update(frozen=True, _MEIPASS=sys.prefix)
 sys.meta_path.insert(2, BundleImporter(sys.argv[1], int(sys.argv[2]), sys.prefix))

@@ -182,11 +182,14 @@ Result<OpenRuntime> open_bundle(const Host& host, const Target& target, const Kn
 
 void prove_bundle(const LinkageScope& scope, const Target& target, Environment& environment) {
   const Host& host = scope.host;
+  std::string& version = environment.application.value().copies.front().version;
+  const std::string binding = kBundledRuntime + base_name(environment.runtime.value().binary);
+  const auto read_version = [&] {
+    if (const auto files = BundleFiles::read(*host.files, target.path); files && version.empty())
+      version = files->runtime_version(binding);
+  };
   const auto only_read = [&](const std::string& why) {
-    const auto files = BundleFiles::read(*host.files, target.path);
-    std::string& version = environment.application.value().copies.front().version;
-    if (files && version.empty())
-      version = files->runtime_version(kBundledRuntime + base_name(environment.runtime.value().binary));
+    read_version();
     environment.runtime.value().version = version;
     environment.failure = Failure{.kind = "not-run", .message = why};
   };
@@ -219,7 +222,8 @@ void prove_bundle(const LinkageScope& scope, const Target& target, Environment& 
   if (!runtime) return only_read("the bundle's Python does not find onnxruntime");
   if (!runtime->import.failure) runtime->telemetry = has_telemetry(*host.files, runtime->binary);
   opened->hide_unpacked_folder(*runtime);
-  if (!runtime->version.empty()) environment.application.value().copies.front().version = runtime->version;
+  if (!runtime->version.empty()) version = runtime->version;
+  read_version();
   environment.runtime = std::move(runtime);
 }
 

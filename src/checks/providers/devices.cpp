@@ -270,6 +270,13 @@ std::vector<Remedy> cpu_only_remedies(const FailedProvider& failed) {
   const Package* package = context.runtime_package();
   if (failed.proof.plugin)
     return {{.text = "If this machine is not meant to have such a device, uninstall the plugin."}};
+  if (context.ecosystem().registry_packages().size() > 1) {
+    std::vector<Remedy> remedies = context.ecosystem().change_runtime(context, {.provider = kCpuProvider});
+    remedies.front().text =
+        "That is the package for the CPU. Take it if this machine is not meant to have such a device.";
+    remedies.front().manual = true;
+    return remedies;
+  }
   if (package == nullptr || package->installer == "conda" || context.has_vendor_runtime() ||
       context.goal.training) {
     return {{.text = "If this machine is not meant to have such a device, use a build for the CPU."}};

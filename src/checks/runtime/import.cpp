@@ -192,12 +192,12 @@ std::optional<Issue> damaged_library(const CheckContext& context, const FailureT
 /// A file of the package that is not native code, or a package that it needs, is gone.
 std::optional<Issue> missing_script(const CheckContext& context, const FailureText& failure_text) {
   if (!context.environment.application ||
-      !is_in(failure_text.failure.type, {"MODULE_NOT_FOUND", "ModuleNotFoundError"}))
+      !(failure_text.failure.type == "MODULE_NOT_FOUND" || failure_text.has(FailureTag::missing_module)))
     return std::nullopt;
   return Issue{{.id = "ort.broken-install"_id,
                 .subjects = {failure_text.subject},
                 .title = failure_text.component + " cannot be loaded, because files are missing",
-                .evidence = failure_text.evidence()},
+                .evidence = failure_text.evidence(FailureTag::missing_module)},
                context.ecosystem().reinstall_runtime(context)};
 }
 
