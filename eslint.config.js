@@ -5,4 +5,5 @@ export default [
   { ignores: ["build/"] },
   js.configs.recommended,
   { files: ["web/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["probes/**/*.cjs"], languageOptions: { globals: globals.node, ecmaVersion: 2020 } },
 ];

@@ -123,7 +123,7 @@ def main(path: Path) -> None:
         for name in ARTIFACTS:
             new = [one for one in java if (f"{GROUP}:{name}", one) not in known]
             reads += [pool.submit(read_jar, repository, name, one) for one in new]
-    rows += filter(None, (read.result() for read in reads))
+    rows += [row for read in reads if (row := read.result())]
     rows.sort(key=lambda row: (row["package"], [int(part) for part in row["version"].split(".")]))
     lines = (", ".join(f"{key} = {json.dumps(value)}" for key, value in row.items()) for row in rows)
     table = "".join(f"  {{ {line} }},\n" for line in lines)

@@ -18,7 +18,7 @@ constexpr std::size_t kUsualWidth = 24;
 /// contents are deep-copied. This builder makes an object once, when the object is complete.
 class JsonBuilder : public nlohmann::json_sax<Json> {
  public:
-  JsonBuilder() {
+  explicit JsonBuilder(bool may_be_wide) : may_be_wide_(may_be_wide) {
     values_.reserve(kUsualWidth);
     keys_.reserve(kUsualWidth);
     starts_.reserve(kMaxDepth);
@@ -40,7 +40,7 @@ class JsonBuilder : public nlohmann::json_sax<Json> {
 
   bool key(string_t& name) override {
     keys_.push_back(name);
-    if (values_.size() - starts_.back() >= kMaxKeys)
+    if (!may_be_wide_ && values_.size() - starts_.back() >= kMaxKeys)
       problem_ = fmt::format("it has an object with more than {} fields", kMaxKeys);
     return problem_.empty();
   }
@@ -50,8 +50,11 @@ class JsonBuilder : public nlohmann::json_sax<Json> {
     const std::size_t first_key = keys_.size() - count;
     Json::object_t object;
     object.reserve(count);
-    for (std::size_t i = 0; i < count; ++i)
-      object[keys_[first_key + i]] = std::move(values_[starts_.back() + i]);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::string& name = keys_[first_key + i];
+      Json& field = count > kMaxKeys ? object.emplace_back(name, nullptr).second : object[name];
+      field = std::move(values_[starts_.back() + i]);
+    }
     keys_.resize(first_key);
     return close(std::move(object));
   }
@@ -84,6 +87,7 @@ class JsonBuilder : public nlohmann::json_sax<Json> {
     return add(std::move(whole));
   }
 
+  bool may_be_wide_;
   /// The values of every open list and object, and where the values of each begin.
   std::vector<Json> values_;
   Strings keys_;
@@ -91,14 +95,17 @@ class JsonBuilder : public nlohmann::json_sax<Json> {
   std::string problem_;
 };
 
-}  // namespace
-
-Result<Json> parse_json(std::string_view text) {
+Result<Json> build_json(std::string_view text, bool may_be_wide) {
   if (trim(text).empty()) return fail("it is empty");
-  JsonBuilder builder;
+  JsonBuilder builder(may_be_wide);
   Json::sax_parse(text, &builder);
   return builder.take();
 }
+
+}  // namespace
+
+Result<Json> parse_json(std::string_view text) { return build_json(text, false); }
+Result<Json> parse_wide_json(std::string_view text) { return build_json(text, true); }
 
 std::string dump_json(const Json& json, bool pretty) {
   return json.dump(pretty ? 2 : -1, ' ', false, Json::error_handler_t::replace);

@@ -14,6 +14,9 @@ namespace ortvet {
 using Json = nlohmann::ordered_json;
 
 Result<Json> parse_json(std::string_view text);
+/// Also takes an object with very many fields, as in a lock file. Such an object keeps a repeated key, and is
+/// only fit for iteration.
+Result<Json> parse_wide_json(std::string_view text);
 std::string dump_json(const Json& json, bool pretty = false);
 
 struct Snapshot;

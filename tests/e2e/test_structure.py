@@ -51,3 +51,16 @@ def test_only_rendering_looks_into_a_title_or_a_summary():
         name: looks.findall(code) for name, code in SOURCES.items() if not name.startswith("src/render/")
     }
     assert {name: found for name, found in outside.items() if found} == {}
+
+
+def test_no_check_or_planner_asks_which_ecosystem_it_has():
+    """Only the modules behind the seam may, and the one function that chooses among them."""
+    asks = re.compile(
+        r"\b(?:EnvironmentKind|Packaging)\b|(?:\.|->)packaging\b"
+    )
+    asking = {
+        name
+        for name, code in SOURCES.items()
+        if name.startswith(("src/checks/", "src/fixes/")) and asks.search(code)
+    }
+    assert {name.rpartition("/")[0] for name in asking} == {"src/checks/ecosystems"}

@@ -7,6 +7,7 @@
 #include "app/build.h"
 #include "app/goal.h"
 #include "app/model.h"
+#include "application_files.h"
 #include "diagnose/diagnose.h"
 #include "diagnose/target_platform.h"
 #include "diff/diff.h"
@@ -253,7 +254,11 @@ const std::vector<FuzzedParser>& fuzzed_parsers() {
                                                   {"locks", check_lock_file, lock_seeds},
                                                   {"outlines", check_outline, outline_seeds},
                                                   {"tensors", check_tensor_file, tensor_seeds},
-                                                  {"records", check_hook_records, hook_record_seeds}};
+                                                  {"records", check_hook_records, hook_record_seeds},
+                                                  {"jars", check_jar, jar_seeds},
+                                                  {"bundles", check_bundle, bundle_seeds},
+                                                  {"java", check_java_build, java_build_seeds},
+                                                  {"node", check_node_files, node_seeds}};
   return kParsers;
 }
 

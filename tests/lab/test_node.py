@@ -60,6 +60,9 @@ def project(ortvet, dependencies, manager=None, imports=(), install=True, model=
         app.env["PATH"] = f"{manager_folder(manager)}:{INSTALLING['PATH']}"
     if manager == "yarn-4":
         (folder / "yarn.lock").touch()
+        if imports:
+            # transformers.js imports a package that it does not declare, which Plug'n'Play refuses.
+            app.env["YARN_NODE_LINKER"] = "node-modules"
     if install:
         lenient = "--config.strict-dep-builds=false" if manager == "pnpm" else ""
         app.shell(f"{SKIP} {(manager or 'npm').partition('-')[0]} install {lenient}")
@@ -98,7 +101,10 @@ def test_an_old_release_and_a_newer_model(ortvet, serve, hub):
     assert len(daemon.history()) == 3
 
     (step,) = ortvet.check("--project", app.cwd, "--model", app.cwd / "new.onnx")["plan"]
-    assert step["commands"][1:] == ["npm pkg set dependencies.onnxruntime-node=1.18.0", "ONNXRUNTIME_NODE_INSTALL_CUDA=skip npm install"]
+    assert step["commands"][1:] == [
+        "npm pkg set dependencies.onnxruntime-node=1.18.0",
+        "ONNXRUNTIME_NODE_INSTALL_CUDA=skip npm install",
+    ]
 
 
 @full
@@ -120,7 +126,9 @@ def test_a_second_copy_from_transformers(ortvet, manager):
     app = project(ortvet, {"onnxruntime-node": "1.24.3", **TRANSFORMERS}, manager, imports=TRANSFORMERS)
     app.follow_plan(app.is_broken("ort.conflicting-packages"))
     install_again(app, manager)
-    assert [copy["version"] for copy in app.is_healthy()["environments"][0]["application"]["copies"]] == ["1.30.0"]
+    assert [copy["version"] for copy in app.is_healthy()["environments"][0]["application"]["copies"]] == [
+        "1.30.0"
+    ]
 
 
 @full
@@ -139,7 +147,10 @@ def test_a_missing_binding(ortvet, manager):
     ("damage", "finding"),
     [
         ("rm -r node_modules/onnxruntime-node/bin/*/linux", "ort.library-not-found"),
-        ("truncate -s 1M node_modules/onnxruntime-node/bin/*/linux/x64/libonnxruntime.so.1", "ort.broken-install"),
+        (
+            "truncate -s 1M node_modules/onnxruntime-node/bin/*/linux/x64/libonnxruntime.so.1",
+            "ort.broken-install",
+        ),
         ("rm -r node_modules/onnxruntime-common", "ort.broken-install"),
         ("rm -r node_modules/onnxruntime-node/dist package-lock.json", "ort.broken-install"),
         ("rm -r node_modules", "ort.not-installed"),
@@ -167,7 +178,9 @@ def test_copies_with_different_library_names(ortvet, other, loads):
     """1.18 and 1.20 both import, and the process then aborts."""
     source = ortvet.home / "package"
     source.mkdir()
-    (source / "package.json").write_text(json.dumps({"name": "other", "version": "1.0.0", "dependencies": {"onnxruntime-node": other}}))
+    (source / "package.json").write_text(
+        json.dumps({"name": "other", "version": "1.0.0", "dependencies": {"onnxruntime-node": other}})
+    )
     (source / "index.js").write_text("require('onnxruntime-node').InferenceSession.create('relu.onnx');")
     with tarfile.open(ortvet.home / "other.tgz", "w:gz") as archive:
         archive.add(source, "package")
@@ -203,15 +216,28 @@ def test_a_fix_that_is_not_saved_is_reported(ortvet):
 def test_members_of_a_workspace_are_programs_of_their_own(ortvet, manager):
     app = project(ortvet, {}, manager, install=False, workspaces=["packages/*"])
     (app.cwd / "pnpm-workspace.yaml").write_text("packages:\n  - packages/*\n" if manager == "pnpm" else "")
-    for name, dependencies in {"a": {"onnxruntime-node": "1.22.0"}, "b": {"onnxruntime-node": "1.20.1"}, "web": {}}.items():
+    for name, dependencies in {
+        "a": {"onnxruntime-node": "1.22.0"},
+        "b": {"onnxruntime-node": "1.20.1"},
+        "web": {},
+    }.items():
         (app.cwd / "packages" / name).mkdir(parents=True)
-        (app.cwd / "packages" / name / "package.json").write_text(json.dumps({"name": name, "version": "1.0.0", "dependencies": dependencies}))
+        (app.cwd / "packages" / name / "package.json").write_text(
+            json.dumps({"name": name, "version": "1.0.0", "dependencies": dependencies})
+        )
         shutil.copy(app.cwd / "app.js", app.cwd / "packages" / name)
-    app.shell(f"{SKIP} {manager.partition('-')[0]} install {'--config.strict-dep-builds=false' * (manager == 'pnpm')}")
+    app.shell(
+        f"{SKIP} {manager.partition('-')[0]} install {'--config.strict-dep-builds=false' * (manager == 'pnpm')}"
+    )
     app.command = "node packages/a/app.js relu.onnx cpu && node packages/b/app.js relu.onnx cpu"
     assert [one["runtime"]["version"] for one in app.is_healthy()["environments"]] == ["1.22.0", "1.20.1"]
 
-    app.flags = ["--project", app.cwd / "packages/b", "--model", relu_model(app.cwd / "newer.onnx", ir=11, opset=23)]
+    app.flags = [
+        "--project",
+        app.cwd / "packages/b",
+        "--model",
+        relu_model(app.cwd / "newer.onnx", ir=11, opset=23),
+    ]
     app.command = "node packages/b/app.js newer.onnx cpu"
     app.is_broken("model.ir-too-new")
     assert app.apply("--edit-project").returncode == 0
@@ -248,7 +274,10 @@ def test_a_skipped_install_script_on_the_simulated_gpu(ortvet, manager, java_cud
     """The provider's files are those of the GPU jar of the same release."""
     app = project(ortvet, {"onnxruntime-node": "1.29.0"}, manager)
     (ortvet.home / "download.cjs").write_text(LOCAL_DOWNLOAD)
-    app.env |= java_cuda.variables | {"PROVIDERS": java_cuda.folder, "NODE_OPTIONS": f"--require {ortvet.home}/download.cjs"}
+    app.env |= java_cuda.variables | {
+        "PROVIDERS": java_cuda.folder,
+        "NODE_OPTIONS": f"--require {ortvet.home}/download.cjs",
+    }
     app.is_healthy()
     app.flags += ["--require", "cuda"]
     app.command = app.command.replace(" cpu", " cuda")

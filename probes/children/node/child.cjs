@@ -124,11 +124,24 @@ async function measureLimits(request) {
   const model = Buffer.from(request.limits_model, "hex");
   const options = { intraOpNumThreads: 1, logSeverityLevel: FATAL, graphOptimizationLevel: "disabled" };
   /** @type {(domain: string, version: number) => number[]} */
-  const opset = (domain, version) => [0x42, domain.length + 4, 0x0a, domain.length, ...Buffer.from(domain), 0x10, version];
+  const opset = (domain, version) => [
+    0x42,
+    domain.length + 4,
+    0x0a,
+    domain.length,
+    ...Buffer.from(domain),
+    0x10,
+    version,
+  ];
   const lowest = { max_ir_version: 4, max_opset: 9, max_ml_opset: 1 };
   /** @param {typeof lowest} stamps */
   const loads = (stamps) => {
-    const fields = [0x08, stamps.max_ir_version, ...opset("", stamps.max_opset), ...opset("ai.onnx.ml", stamps.max_ml_opset)];
+    const fields = [
+      0x08,
+      stamps.max_ir_version,
+      ...opset("", stamps.max_opset),
+      ...opset("ai.onnx.ml", stamps.max_ml_opset),
+    ];
     return ort.InferenceSession.create(Buffer.concat([model, Buffer.from(fields)]), options).then(Boolean, () => false);
   };
   /** @type {Result} */
@@ -162,7 +175,11 @@ async function loadModel(request) {
   trial.began = nanoseconds();
   // At this level, a provider says why it leaves a node to the CPU.
   const logSeverityLevel = request.provider === CPU ? WARNING : INFO;
-  await openSession(request, request.model, { ...profiling(request), logSeverityLevel, intraOpNumThreads: request.threads });
+  await openSession(request, request.model, {
+    ...profiling(request),
+    logSeverityLevel,
+    intraOpNumThreads: request.threads,
+  });
   return { load_ns: nanoseconds() - trial.began };
 }
 
@@ -233,7 +250,7 @@ const STEPS = {
  * @param {string} text
  */
 function writeAll(descriptor, text) {
-  for (let bytes = Buffer.from(text); bytes.length > 0; ) {
+  for (let bytes = Buffer.from(text); bytes.length > 0;) {
     try {
       bytes = bytes.subarray(fs.writeSync(descriptor, bytes));
     } catch (error) {
@@ -250,7 +267,9 @@ async function runSteps(request) {
     try {
       record = { result: await STEPS[step](request) };
     } catch (/** @type {any} */ error) {
-      const message = String(error?.message ?? error).split("\nRequire stack:")[0].slice(0, 4000);
+      const message = String(error?.message ?? error)
+        .split("\nRequire stack:")[0]
+        .slice(0, 4000);
       record = { failure: { kind: "exception", type: String(error?.code ?? error?.name), message } };
     }
     writeAll(1, `\n${request.nonce} {"step": "${step}", ${JSON.stringify(record).slice(1)}\n`);

@@ -124,8 +124,9 @@ class ClassPathResolver {
 
   ClassPath resolve() {
     for (std::size_t i = 0; i < project_.dependencies.size(); ++i) {
-      // A child's entry comes before its parent's, which it replaces.
-      if (entry_for(project_.dependencies, project_.dependencies[i].id) == &project_.dependencies[i])
+      // In Maven, a child's entry comes before its parent's, which it replaces.
+      if (mediation_ == Mediation::highest ||
+          entry_for(project_.dependencies, project_.dependencies[i].id) == &project_.dependencies[i])
         follow(i);
     }
     std::vector<std::pair<RuntimeRoute, RuntimeCopy>> found;

@@ -25,7 +25,7 @@ void copy_json(const Json& from, Document& to) {
 Result<Document> parse_json_document(std::string_view bytes) {
   const auto text = decode_text(bytes);
   ORTVET_TRY(text);
-  const auto json = parse_json(*text);
+  const auto json = parse_wide_json(*text);
   ORTVET_TRY(json);
   Document document;
   copy_json(*json, document);
