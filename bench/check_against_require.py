@@ -7,6 +7,13 @@ import sys
 
 from check_against_import import print_medians, seconds
 
+# A model with one Relu. The first session makes the runtime register its operators, which no proof can avoid.
+MODEL = "080742021009 3a2f 0a0c0a01781201792204 52656c75 120167 5a0d0a017812080a06080112020a00 620d0a017912080a06080112020a00"
+BASELINES = {
+    "the import": "require('onnxruntime-node')",
+    "one session": f"require('onnxruntime-node').InferenceSession.create(Buffer.from('{MODEL.replace(' ', '')}', 'hex'))",
+}
+
 
 def main(ortvet: str, project: str) -> None:
     env = {"PATH": os.environ["PATH"], "ORT_DISABLE_TELEMETRY": "1", "NODE_PATH": f"{project}/node_modules"}
@@ -14,8 +21,9 @@ def main(ortvet: str, project: str) -> None:
     report = json.loads(subprocess.check_output([*check, "--format", "json"], env=env))
     if "verified" not in [provider["state"] for provider in report["environments"][0]["providers"]]:
         sys.exit("the proof did not pass, so the time would mean nothing")
-    require = ["node", "-e", "require('onnxruntime-node')"]
-    print_medians("check", [(seconds([check], env), seconds([require], env)) for _ in range(40)])
+    for name, script in BASELINES.items():
+        pairs = [(seconds([check], env), seconds([["node", "-e", script]], env)) for _ in range(40)]
+        print_medians(f"against {name}: check", pairs)
 
 
 if __name__ == "__main__":

@@ -104,6 +104,8 @@ RuntimeChild node_child(const Host& host, const Target& target, const NodePlace&
     context.arguments.insert(context.arguments.end(), {"--require", *loader});
   // The variable often loads the application's own code, or waits for a debugger.
   context.variables.erase("NODE_OPTIONS");
+  // Reading certificates takes longer than the proof, which uses no network.
+  context.variables.erase("NODE_EXTRA_CA_CERTS");
   return {host, RuntimeChild::Kind::node, copy, context};
 }
 
@@ -119,11 +121,11 @@ Result<std::optional<User>> check_node_trust(const LinkageScope& scope, const No
   for (const RuntimeCopy& copy : application.copies) {
     const std::string root = copy.path.value_or("");
     ORTVET_TRY(trust.add_tree(root));
-    Strings tried;
-    if (const auto common = resolve_node_package(files, root, "onnxruntime-common", &tried))
+    Strings candidates;
+    if (const auto common = resolve_node_package(files, root, "onnxruntime-common", &candidates))
       ORTVET_TRY(trust.add_tree(*common));
     // Node.js takes a file of that name before the directory.
-    for (const std::string& path : tried) {
+    for (const std::string& path : candidates) {
       for (const char* ending : {"", ".js"}) ORTVET_TRY(trust.add(path + ending));
     }
     if (const auto folder = node_native_folder(files, root, application.platform))
