@@ -155,6 +155,21 @@ struct Proof {
   }
 };
 
+/// A provider that was only read, as in an image.
+struct ProviderFiles {
+  std::string provider;
+  /// Without the driver's libraries, which the host supplies.
+  Linkage linkage;
+  std::optional<CudaBuild> cuda_build;
+  /// As in Proof.
+  std::optional<std::string> plugin;
+  /// torch is installed, and has a copy of each missing library.
+  bool torch_may_supply = false;
+  /// A stub of the driver's library that the loader would take in place of the host's.
+  std::optional<std::string> driver_stub;
+  ORTVET_FIELDS(provider, linkage, cuda_build, plugin, torch_may_supply, driver_stub)
+};
+
 struct Training {
   /// The failure of `import onnxruntime.training`.
   std::optional<Failure> failure;
@@ -192,9 +207,11 @@ struct Runtime {
   std::vector<Proof> device_proofs;
   /// The GPUs as CUDA numbers them in this context. Set only if the build has a provider that uses CUDA.
   std::vector<NvidiaGpu> cuda_devices;
+  /// In an image, in place of the proofs: each provider that has a library.
+  std::vector<ProviderFiles> provider_files;
   ORTVET_FIELDS(import, version, build_info, binary, providers, training, dlpack, telemetry, max_ir_version,
                 max_opset, max_ml_opset, proofs, demands_providers, kernels, linkage, vc_runtime,
-                device_proofs, cuda_devices)
+                device_proofs, cuda_devices, provider_files)
 };
 
 struct Onnx {
@@ -225,8 +242,9 @@ ORTVET_OPEN_ENUM(EnvironmentKind, python, library, node, java, program)
 /// The others are for a command that names nothing. `activated`: it is the shell's activated environment.
 /// `shell_with_runtime`: it is the shell's Python, and has ONNX Runtime. `surrounding_project`: it belongs to
 /// the project around the working directory. `shell`: it is the shell's Python, and nothing else applies.
+/// `entry_point`: an image's entry point starts it.
 ORTVET_OPEN_ENUM(ChoiceReason, named, named_project, activated, shell_with_runtime, surrounding_project,
-                 shell)
+                 shell, entry_point)
 
 struct Environment {
   /// Derived from the path alone, so it is stable.

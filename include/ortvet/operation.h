@@ -314,6 +314,21 @@ struct UpdateLoaderCache {
   bool operator==(const UpdateLoaderCache&) const = default;
 };
 
+/// Changes the FROM line of a Dockerfile's last stage.
+struct UseBaseImage {
+  std::string name;
+  bool operator==(const UseBaseImage&) const = default;
+};
+
+/// Makes a virtual environment use another Python of the same version, and keeps its packages.
+struct RelinkEnvironment {
+  std::string directory;
+  /// "3.12".
+  std::string version;
+  std::string python;
+  bool operator==(const RelinkEnvironment&) const = default;
+};
+
 /// Something that no command does.
 struct ManualStep {
   std::string instructions;
@@ -327,7 +342,7 @@ using Operation =
                  AddUserToGroup, GenerateEnglishLocale, EnableLongPaths, RunPython, RunModule, RunTool,
                  CloneRepository, RunBuild, RunManager, EditToml, EditRequirement, MakeStubWheel,
                  RunInProject, EditJavaDependency, RemoveDirectory, AppendOption, MakeLink, PrependRpath,
-                 UpdateLoaderCache, ManualStep>;
+                 UpdateLoaderCache, UseBaseImage, RelinkEnvironment, ManualStep>;
 using Operations = std::vector<Operation>;
 
 }  // namespace ortvet

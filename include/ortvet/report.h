@@ -54,11 +54,14 @@ struct Finding {
   /// Only from `explain`: the log line that shows the cause, and the result of checking a machine for it.
   std::optional<LogLine> log;
   std::optional<Confirmation> confirmation;
+  /// Only for an image: the layers that brought what the finding is about.
+  std::vector<ImageLayer> layers;
   /// Other subjects that the evidence and the fixes involve.
   Subjects related;
   /// The status that this finding contributes to the verdict.
   Status status = Status::ok;
-  ORTVET_FIELDS(id, severity, environment, provider, title, log, confirmation, evidence, fixes, references)
+  ORTVET_FIELDS(id, severity, environment, provider, title, log, confirmation, evidence, fixes, references,
+                layers)
 
   /// One cause is one finding, however many checks find it.
   bool has_same_cause(const Finding& other) const {
@@ -295,6 +298,16 @@ struct TriedModel {
   std::string trial_id;
 };
 
+/// As in Image.
+struct ImageSummary {
+  std::string name;
+  std::string platform;
+  std::string program;
+  int layer_count = 0;
+  std::optional<ImageHost> host;
+  ORTVET_FIELDS(name, platform, program, layer_count, host)
+};
+
 struct Report {
   int schema = 1;
   Status status = Status::ok;
@@ -322,8 +335,10 @@ struct Report {
   std::optional<ProgramRun> run;
   /// Only from `explain`.
   std::optional<LogVerdict> log;
+  /// For a container image. The system in `host` is then the image's.
+  std::optional<ImageSummary> image;
   ORTVET_FIELDS(schema, status, summary, probed_at, confirmed_at, ortvet, knowledge_date, environments,
-                findings, plan, shell, model, models, tried_models, trials, run, log, host)
+                findings, plan, shell, model, models, tried_models, trials, run, log, host, image)
 };
 
 }  // namespace ortvet

@@ -11,6 +11,7 @@
 #include "ortvet/devices.h"
 #include "ortvet/environment.h"
 #include "ortvet/host.h"
+#include "ortvet/image.h"
 
 namespace ortvet {
 
@@ -53,8 +54,13 @@ struct Facts {
   std::vector<Home> homes;
   /// Only the platform and the Python version of this machine are known.
   bool is_target_platform = false;
+  /// Set if these are the facts of a container image, and not of a machine.
+  std::optional<Image> image;
   ORTVET_FIELDS(hostname, ORTVET_AS(imagined) is_target_platform, cpu, system, devices, toolchains, sdks,
-                environments, failures, homes, bulk)
+                environments, failures, homes, bulk, image)
+
+  /// No machine was probed, so it is not known that any device is missing.
+  bool lacks_machine() const { return is_target_platform || (image && !image->host); }
 
   /// The architecture of this system's own programs and compilers.
   const std::string& system_architecture() const {

@@ -37,13 +37,13 @@ std::optional<std::string> advice_for_archive(const std::string& name, std::stri
   return std::nullopt;
 }
 
+}  // namespace
+
 bool has_python_name(const std::string& path) {
   static const Pattern kName(
       R"(^(?:python|pypy|graalpy|platform-python|py)(?:[\d.]*[wtmdu]*|[\d.]*-(?:dbg|debug|32|intel64))(?:\.exe)?$)");
   return kName.find(base_name(path)).has_value();
 }
-
-}  // namespace
 
 std::optional<std::string> advice_for_library(const FileSystem& files, const std::string& path) {
   const std::string name = lower(base_name(path));
@@ -64,7 +64,7 @@ std::optional<std::string> advice_for_library(const FileSystem& files, const std
   };
   if (!kWindows && name.ends_with(".dll") && read_pe(files.read_at(path))) return is_for("Windows");
   if (!kMacos && name.ends_with(".dylib") && is_mach_o(start)) return is_for("macOS");
-  if (!kLinux && contains(name, ".so") && start.starts_with("\177ELF")) return is_for("Linux");
+  if (!files.is_linux() && contains(name, ".so") && start.starts_with("\177ELF")) return is_for("Linux");
   return std::nullopt;
 }
 
@@ -80,7 +80,8 @@ std::optional<std::string> advice_for_program(const FileSystem& files, const std
     return "is a macOS program, whose imports ortvet does not read; give its library with --library";
   if (name.starts_with("libonnxruntime.") || name == "onnxruntime.dll")
     return "is ONNX Runtime itself; give it with --library";
-  if (start.starts_with("\177ELF") && !kLinux) return "is a Linux program; run ortvet on Linux to check it";
+  if (start.starts_with("\177ELF") && !files.is_linux())
+    return "is a Linux program; run ortvet on Linux to check it";
   if (start.starts_with("\177ELF") || start.starts_with("MZ")) return std::nullopt;
   return "is not an ELF or PE executable. For a script, give its project with --project, or use `ortvet run "
          "-- SCRIPT`";

@@ -6,6 +6,9 @@
 
 namespace ortvet {
 
+/// "python3", "python3.12" or "pypy", in any directory.
+bool has_python_name(const std::string& path);
+
 /// Empty for a library of this system, and for a file that is nothing known, which may be a damaged library.
 std::optional<std::string> advice_for_library(const FileSystem& files, const std::string& path);
 

@@ -32,7 +32,7 @@ std::string own_library_name(const Host& host, const std::string& name) {
 std::optional<std::string> damage_of_library(const FileSystem& files, const std::string& path) {
   const auto readable = [&]() -> Result<> {
     ORTVET_TRY(files.read(path, 1));
-    if (kLinux) ORTVET_TRY(read_elf(files.read_at(path)));
+    if (files.is_linux()) ORTVET_TRY(read_elf(files.read_at(path)));
     if (kWindows) ORTVET_TRY(read_pe(files.read_at(path)));
     return {};
   };

@@ -7,7 +7,7 @@ namespace ortvet {
 
 std::unique_ptr<Loader> Loader::of_this_system(const Host& host, LoadingProcess process) {
   if (kWindows) return std::make_unique<PeLoader>(host, std::move(process));
-  if (kLinux) return std::make_unique<ElfLoader>(host, std::move(process));
+  if (host.files->is_linux()) return std::make_unique<ElfLoader>(host, std::move(process));
   return std::make_unique<Loader>(host);
 }
 

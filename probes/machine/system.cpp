@@ -80,6 +80,25 @@ WindowsFacts windows_facts(const Host& host) {
   return facts;
 }
 
+Libc libc_of_loader(const FileSystem& files, const std::string& loader) {
+  if (loader.empty() || files.is_absent(loader)) return {};
+  // musl's loader is its libc. glibc's lies beside its libc.
+  if (contains(loader, "musl")) return {"musl", version_in_elf(files.read_at(loader), "1.").value_or("")};
+  const auto version =
+      glibc_version_in_elf(files.read_at(path_in(parent_of(files.real_path(loader)), "libc.so.6")));
+  return version ? Libc{"glibc", *version} : Libc{};
+}
+
+/// An image may have a static shell, or none.
+Libc read_system_libc(const FileSystem& files) {
+  Libc libc = read_libc(files, "/bin/sh");
+  for (const char* pattern : {"lib*/ld-linux*.so*", "lib/ld-musl-*"}) {
+    for (const std::string& loader : libc.name.empty() ? files.matching_paths("/", pattern) : Strings())
+      libc = libc_of_loader(files, loader);
+  }
+  return libc;
+}
+
 }  // namespace
 
 std::string system_folder(const Host& host, const std::string& architecture) {
@@ -88,19 +107,13 @@ std::string system_folder(const Host& host, const std::string& architecture) {
 }
 
 Libc read_libc(const FileSystem& files, const std::string& program) {
-  const std::string loader = read_elf(files.read_at(program)).value_or({}).interpreter;
-  if (loader.empty()) return {};
-  // musl's loader is its libc. glibc's lies beside its libc.
-  if (contains(loader, "musl")) return {"musl", version_in_elf(files.read_at(loader), "1.").value_or("")};
-  const auto version =
-      glibc_version_in_elf(files.read_at(path_in(parent_of(files.real_path(loader)), "libc.so.6")));
-  return version ? Libc{"glibc", *version} : Libc{};
+  return libc_of_loader(files, read_elf(files.read_at(program)).value_or({}).interpreter);
 }
 
 Libc probe_libc(const Host& host) {
   if (const auto version = host.glibc_version; version && !host.has("/etc/alpine-release"))
     return {"glibc", *version};
-  if (!host.may_run()) return read_libc(*host.files, "/bin/sh");
+  if (!host.may_run()) return read_system_libc(*host.files);
   for (const std::string& name : host.files->list("/lib")) {
     if (!name.starts_with("ld-musl-")) continue;
     // Run with no arguments, musl's loader prints its version.
@@ -133,13 +146,13 @@ System read_linux_system(const Host& host, const BoardsTable& boards, const std:
 System probe_system(const Host& host, const BoardsTable& boards) {
   const Kernel running = host.kernel();
   const MachineDetails details = host.machine_details();
-  System system = kLinux ? read_linux_system(host, boards, running.machine)
-                         : System{.os = lower(running.name),
-                                  .distribution = details.product,
-                                  .kernel = running.release,
-                                  .memory_bytes = details.memory_bytes,
-                                  .english_locale = host.has_locale("en_US.UTF-8"),
-                                  .os_version = details.macos_version};
+  System system = host.files->is_linux() ? read_linux_system(host, boards, running.machine)
+                                         : System{.os = lower(running.name),
+                                                  .distribution = details.product,
+                                                  .kernel = running.release,
+                                                  .memory_bytes = details.memory_bytes,
+                                                  .english_locale = host.has_locale("en_US.UTF-8"),
+                                                  .os_version = details.macos_version};
   if (host.architecture != running.machine) system.ortvet_architecture = host.architecture;
   if (kWindows) system.windows = windows_facts(host);
   return system;

@@ -34,7 +34,7 @@ Attempt attempt_for(const LinkageScope& scope, const Provider& provider) {
 }
 
 Strings provider_libraries_in(const FileSystem& files, const std::string& folder) {
-  const std::string extension = kWindows ? ".dll" : kMacos ? ".dylib" : ".so";
+  const std::string extension = kWindows ? ".dll" : files.is_linux() ? ".so" : ".dylib";
   const Strings usual = files.matching_paths(folder, "*onnxruntime_providers_*" + extension);
   return usual.empty() ? files.matching_paths(folder, "*onnxruntime_*_ep" + extension) : usual;
 }

@@ -115,6 +115,8 @@ Result<Goal> parse_goal(const GoalOptions& words, const Knowledge& knowledge, co
     if (id == "probe.failed"_id)
       goal.ignore.insert(goal.ignore.end(), {"install.not-judged"_id, "model.not-judged"_id});
   }
+  if (facts.image && goal.is_install_or_build())
+    return fail("an image is judged as it is, so there can be no install or build");
   if (facts.is_target_platform && !goal.is_install_or_build())
     goal.install = default_install(goal, knowledge);
   return goal;

@@ -13,21 +13,21 @@ constexpr std::size_t kMaxFilesListed = 100'000;
 constexpr std::size_t kHashedBlock = 4 * kMiB;
 
 /// Installed packages bring models of their own, and onnx alone has a thousand.
-bool holds_packages(const std::string& directory) {
+bool holds_packages(const FileSystem& files, const std::string& directory) {
   return is_in(base_name(directory), {"node_modules", "site-packages"}) ||
-         is_file(path_in(directory, "pyvenv.cfg"));
+         files.is_file(path_in(directory, "pyvenv.cfg"));
 }
 
-void find_models(const std::string& root, Strings& paths, std::size_t& listed) {
+void find_models(const FileSystem& files, const std::string& root, Strings& paths, std::size_t& listed) {
   Strings directories{root};
   for (int depth = 0; depth <= kMaxModelDepth; ++depth) {
     for (const std::string& directory : std::exchange(directories, {})) {
-      for (const std::string& name : listed > kMaxFilesListed ? Strings() : list_folder(directory)) {
+      for (const std::string& name : listed > kMaxFilesListed ? Strings() : files.list(directory)) {
         ++listed;
         const std::string path = directory == "." ? name : path_in(directory, name);
         if (name.starts_with('.')) continue;
-        if (is_folder(path)) {
-          if (!holds_packages(path)) directories.push_back(path);
+        if (files.is_folder(path)) {
+          if (!holds_packages(files, path)) directories.push_back(path);
         } else if (lower(name).ends_with(".onnx") || lower(name).ends_with(".ort")) {
           paths.push_back(path);
         }
@@ -48,16 +48,13 @@ std::string file_hash(const std::string& path) {
   });
 }
 
-}  // namespace
-
-Result<std::vector<Model>> load_models(const Strings& paths, const Knowledge& knowledge,
-                                       const Variables& variables) {
+Result<Strings> model_files_in(const FileSystem& system, const Strings& paths) {
   Strings files;
   std::size_t listed = 0;
   for (const std::string& path : paths) {
     const std::size_t before = files.size();
-    if (is_folder(path)) {
-      find_models(path, files, listed);
+    if (system.is_folder(path)) {
+      find_models(system, path, files, listed);
     } else {
       files.push_back(path);
     }
@@ -68,11 +65,38 @@ Result<std::vector<Model>> load_models(const Strings& paths, const Knowledge& kn
   remove_repeats(files);
   if (files.size() > kMaxModels)
     return fail("there are {} models, and the limit is {}", files.size(), kMaxModels);
+  return files;
+}
+
+}  // namespace
+
+Result<std::vector<Model>> load_models(const Strings& paths, const Knowledge& knowledge,
+                                       const Variables& variables) {
+  const auto files = model_files_in(*real_file_system(), paths);
+  ORTVET_TRY(files);
   std::vector<Model> models;
-  for (const std::string& file : files) {
+  for (const std::string& file : *files) {
     auto model = load_model(file, knowledge, variables);
     ORTVET_TRY(model);
     models.push_back(*std::move(model));
+  }
+  return models;
+}
+
+Result<std::vector<Model>> load_models_in(const FileSystem& files, const Strings& paths,
+                                          const Knowledge& knowledge) {
+  const auto found = model_files_in(files, paths);
+  ORTVET_TRY(found);
+  std::vector<Model> models;
+  for (const std::string& path : *found) {
+    ORTVET_TRY(files.read(path, 1));
+    const auto size = static_cast<std::uint64_t>(files.stat(path).value_or({}).size);
+    for (auto& [location, external] :
+         models.emplace_back(summarize_model({files.read_at(path), size}, path, knowledge)).external_files) {
+      external.checked = true;
+      if (const auto info = files.stat(parent_of(path) + "/" + location); info && info->regular)
+        external.size = info->size;
+    }
   }
   return models;
 }

@@ -2,12 +2,17 @@
 #pragma once
 
 #include "app/model.h"
+#include "platform/file_system.h"
 
 namespace ortvet {
 
 /// A directory stands for the .onnx and .ort files in it and below it.
 Result<std::vector<Model>> load_models(const Strings& paths, const Knowledge& knowledge,
                                        const Variables& variables);
+
+/// The same for files that do not change, such as those of an image.
+Result<std::vector<Model>> load_models_in(const FileSystem& files, const Strings& paths,
+                                          const Knowledge& knowledge);
 
 /// The model's file, and then its files of weights.
 Strings files_of(const Model& model);

@@ -13,12 +13,17 @@ struct TargetOptions {
   Strings projects;
   bool all = false;
   std::string snapshot;
+  /// With an image, the other paths are those of the image, `snapshot` is its host, and `platform` chooses
+  /// it.
+  std::string image;
   bool preload_dlls = false;
   bool all_gpus = false;
   std::string platform;
   std::string python_version;
 
-  bool names_target_platform() const { return !platform.empty() || !python_version.empty(); }
+  bool names_target_platform() const {
+    return image.empty() && (!platform.empty() || !python_version.empty());
+  }
   bool names_any() const {
     return !pythons.empty() || !libraries.empty() || !programs.empty() || !projects.empty();
   }

@@ -40,6 +40,18 @@ struct ArchiveSource {
   }
 };
 
+enum class Compression : unsigned char { none, gzip, zstd, other };
+
+inline Compression compression_of(const ArchiveSource& source) {
+  const std::string start = source.read(0, 10);
+  if (start.starts_with("\x1F\x8B")) return Compression::gzip;
+  // A zstd file may start with a frame that decoders skip.
+  if (start.starts_with("\x28\xB5\x2F\xFD") || (number_at(start, 0, 4) >> 4U) == 0x184D2A5)
+    return Compression::zstd;
+  const bool is_bzip2 = start.starts_with("BZh") && start.ends_with("1AY&SY");
+  return is_bzip2 || start.starts_with("\xFD\x37zXZ") ? Compression::other : Compression::none;
+}
+
 /// Collects what `write` gives, which may be at most `limit` bytes.
 inline Result<std::string> collect_bytes(const std::function<Result<>(const ByteSink&)>& write,
                                          std::size_t limit) {

@@ -1,4 +1,4 @@
-// Reads a zip archive with libarchive, which is loaded only now, so that it does not slow every start.
+// Reads a zip archive.
 #pragma once
 
 #include "archives/source.h"

@@ -42,6 +42,13 @@ Check check_launcher;
 Check check_application_not_run;
 Check check_next_install;
 
+// About a container image.
+Check check_image_host;
+Check check_image_start;
+Check check_image_search_path;
+Check check_image_runtime;
+Check check_image_providers;
+
 // About the goal's install.
 Check check_wheels;
 Check check_planned_runtimes;
@@ -78,6 +85,9 @@ Check check_program_ending;
 
 /// Runs the checks that apply. A cause comes before its consequences.
 Issues run_checks(const CheckContext& context);
+
+/// The providers that are in the build, or that the goal requires.
+Strings providers_in_question(const CheckContext& context);
 
 /// The state of each provider that is in the build, or that the goal requires.
 std::vector<ProviderVerdict> provider_verdicts(const CheckContext& context);

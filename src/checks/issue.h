@@ -23,6 +23,8 @@ struct Issue {
   /// The goal needs a device that this machine lacks. No change of packages reaches that goal, so the issue's
   /// step comes first, and no step of the environment's plan is automatic.
   bool lacks_required_device = false;
+  /// Nothing else about the environment is known until this is fixed, so the later checks are skipped.
+  bool ends_checks = false;
 
   /// The status that this issue gives the report. With `strict`, a warning counts as an error.
   Status status(bool strict) const {

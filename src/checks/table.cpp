@@ -29,8 +29,16 @@ bool on_kept_onnx(const CheckContext& context) {
   return on_kept_runtime(context) && context.prediction().planned("onnx") == nullptr;
 }
 
-bool on_files_only(const CheckContext& context) {
+bool on_read_runtime(const CheckContext& context) {
   return on_kept_runtime(context) && context.is_files_only() && context.environment.holds_runtime();
+}
+bool on_files_only(const CheckContext& context) { return on_read_runtime(context) && !context.facts.image; }
+bool on_image(const CheckContext& context) {
+  return context.facts.image && (context.is_machine() || context.is_known_kind());
+}
+bool on_whole_image(const CheckContext& context) { return context.facts.image && context.is_machine(); }
+bool on_runtime_in_image(const CheckContext& context) {
+  return on_read_runtime(context) && context.facts.image;
 }
 
 bool on_packages_not_run(const CheckContext& context) {
@@ -78,6 +86,8 @@ struct CheckRow {
 
 constexpr auto kChecks = std::to_array<CheckRow>({
     {on_machine, check_machine_probes},
+    {on_whole_image, check_image_host},
+    {on_image, check_image_start},
     {on_machine, check_cpu_features},
     {on_machine, check_model_file},
     {on_machine_alone, check_some_runtime},
@@ -93,7 +103,9 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_application, check_launcher},
     {on_kept_runtime, check_installed},
     {on_kept_runtime, check_import},
+    {on_image, check_image_search_path},
     {on_files_only, check_runtime_files},
+    {on_runtime_in_image, check_image_runtime},
     {on_kept_runtime, check_conflicts},
     {on_kept_runtime, check_system_copy},
     {on_kept_runtime, check_providers},
@@ -116,6 +128,7 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_packages_not_run, check_onnx_versions},
     {on_packages_not_run, check_cuda_build},
     {on_packages_not_run, check_runtime_meets_goal},
+    {on_runtime_in_image, check_image_providers},
     {on_predicted_install, check_path_lengths},
     {on_required_device, check_required_devices},
     {on_requirements, check_install_is_known},
@@ -138,6 +151,7 @@ Issues run_checks(const CheckContext& context) {
   Issues found;
   for (const CheckRow& check : kChecks) {
     if (check.applies(context)) check.run(context, found);
+    if (!found.empty() && found.back().ends_checks) break;
   }
   return found;
 }

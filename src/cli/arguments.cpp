@@ -77,6 +77,14 @@ void add_target_platform(CLI::App& command, Arguments& arguments) {
            "The Python version of that platform");
 }
 
+void add_image(CLI::App& command, Arguments& arguments) {
+  add_text(command, "--image", arguments.where.image, "PATH",
+           "A container image, which is read and not run: an archive, a directory, or - for a pipe");
+  if (command.get_option_no_throw("--platform") == nullptr)
+    add_text(command, "--platform", arguments.where.platform, "NAME",
+             "Which of the image's platforms to take: linux/arm64");
+}
+
 void add_no_run(CLI::App& command, Arguments& arguments) {
   command.add_flag("--no-run", arguments.no_run, "Read files only, and start no program");
 }
@@ -140,6 +148,7 @@ void add_question(CLI::App& command, Arguments& arguments) {
   add_where(command, arguments);
   add_no_run(command, arguments);
   add_target_platform(command, arguments);
+  add_image(command, arguments);
 }
 
 void declare_check(CLI::App& command, Arguments& arguments) {
@@ -197,17 +206,19 @@ void declare_snapshot(CLI::App& command, Arguments& arguments) {
   add_anonymous(command, arguments);
   add_where(command, arguments);
   add_no_run(command, arguments);
+  add_image(command, arguments);
 }
 
 void declare_diff(CLI::App& command, Arguments& arguments) {
   command
       .add_option("snapshots", arguments.compared,
-                  "The earlier and the later snapshot; B defaults to this machine")
+                  "The earlier and the later snapshot or image; B defaults to this machine")
       ->option_text("A [B]");
   add_goal(command, arguments);
   add_format(command, arguments, "text, json or markdown");
   add_where(command, arguments);
   add_no_run(command, arguments);
+  add_image(command, arguments);
 }
 
 void declare_fix(CLI::App& command, Arguments& arguments) {
@@ -321,6 +332,7 @@ constexpr std::array kSubcommands{
                "  ortvet check --library /usr/local/lib/libonnxruntime.so --model model.onnx\n"
                "  ortvet check -r requirements.txt --platform win_arm64 --python-version 3.12\n"
                "  ortvet check -r uv.lock --platform linux/amd64 --platform linux/arm64\n"
+               "  ortvet check --image app.tar --require cuda --model image:/app/model.onnx\n"
                "  ortvet check --install fastembed --resolve\n"
                "  ortvet check --build=\"--config Release --build_wheel --use_cuda\" --source ~/onnxruntime\n"
                "  ortvet check --format markdown --anonymous    for a bug report\n"

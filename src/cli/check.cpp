@@ -19,6 +19,7 @@ Result<int> run_check(const Invocation& invocation) {
 }
 
 Result<int> run_snapshot(const Invocation& invocation) {
+  if (invocation.arguments.where.names_target_platform()) return fail("--platform needs --image");
   const auto request = CheckRequest::read(invocation);
   ORTVET_TRY(request);
   const auto snapshot = request->take_snapshot(true);

@@ -10,6 +10,7 @@
 #include "app/resolve.h"
 #include "cli/progress.h"
 #include "diagnose/diagnose.h"
+#include "diagnose/image.h"
 #include "diagnose/several_platforms.h"
 #include "diagnose/target_platform.h"
 #include "formats/project/project_file.h"
@@ -53,9 +54,21 @@ Result<CheckRequest> CheckRequest::read(const Invocation& invocation) {
   Strings inputs = arguments.compared;
   inputs.insert(inputs.end(), words->requirements.begin(), words->requirements.end());
   std::ranges::copy(words->model_paths(), std::back_inserter(inputs));
-  inputs.push_back(arguments.where.snapshot);
+  inputs.insert(inputs.end(), {arguments.where.snapshot, arguments.where.image});
   if (std::ranges::count(inputs, "-") > 1)
-    return fail("only one of the model, the snapshots and the requirements can be standard input");
+    return fail("only one of the model, the image, the snapshots and the requirements can be standard input");
+  if (!arguments.where.image.empty() &&
+      (!words->install.empty() || !words->requirements.empty() || !words->build.empty() ||
+       arguments.resolve || !arguments.where.python_version.empty()))
+    return fail(
+        "an image is judged as it is, so --image does not go with --install, -r, --resolve, --build or "
+        "--python-version");
+  const auto is_in_image = [](const std::string& path) { return path.starts_with(kInImage); };
+  Strings image_models;
+  words->models = words->model_paths();
+  words->model.clear();
+  std::ranges::copy_if(words->models, std::back_inserter(image_models), is_in_image);
+  std::erase_if(words->models, is_in_image);
   // A large lock takes as long to parse as the tables that it is judged with, so both are parsed at once.
   std::future<void> tables;
   if (std::ranges::any_of(words->requirements, is_lock_name)) {
@@ -69,6 +82,7 @@ Result<CheckRequest> CheckRequest::read(const Invocation& invocation) {
   CheckRequest request(invocation);
   request.goal_ = *std::move(parts);
   request.words_ = *std::move(words);
+  ORTVET_TRY(request.read_image(image_models));
   // As in the daemon, a profile's environment is selected from all environments. Flags that name an
   // environment override the profile.
   if (arguments.where.names_any() || arguments.where.names_target_platform())
@@ -78,6 +92,34 @@ Result<CheckRequest> CheckRequest::read(const Invocation& invocation) {
     return fail(
         "--install, -r and --build need a Python, so they cannot be used with --library or --program");
   return request;
+}
+
+Result<> CheckRequest::read_image(const Strings& models) {
+  const TargetOptions& where = invocation_->arguments.where;
+  if (where.image.empty())
+    return models.empty() ? Result<>() : fail("the model {} needs --image", models.front());
+  const ProgressLine progress("Reading the image");
+  auto image = NamedImage::open(where.image, where.platform, !models.empty(), invocation_->host.variables);
+  ORTVET_TRY(image);
+  auto inside = image->models(models, *invocation_->knowledge);
+  ORTVET_TRY(inside);
+  std::ranges::move(*inside, std::back_inserter(goal_.models));
+  image_ = *std::move(image);
+  return {};
+}
+
+Result<Snapshot> CheckRequest::take_image_snapshot() const {
+  TargetOptions where = invocation_->arguments.where;
+  where.all = where.all || words_.environment;
+  auto snapshot = image_.value().snapshot(where, *invocation_->knowledge);
+  if (!snapshot || where.snapshot.empty()) return snapshot;
+  const auto host = load_snapshot(where.snapshot);
+  ORTVET_TRY(host);
+  if (host->facts.image)
+    return fail("with --image, --snapshot must be that of a host, and {} is that of an image",
+                where.snapshot);
+  snapshot->facts = image_on_host(std::move(snapshot->facts), host->facts);
+  return snapshot;
 }
 
 Result<CheckRequest> CheckRequest::read_for_trials(const Invocation& invocation) {
@@ -132,8 +174,8 @@ Result<Scan> CheckRequest::scan(bool with_kernels) const {
 Result<std::vector<Snapshot>> CheckRequest::take_snapshots(bool with_kernels) const {
   const TargetOptions& where = invocation_->arguments.where;
   std::vector<Snapshot> snapshots;
-  if (!where.snapshot.empty()) {
-    auto snapshot = load_snapshot(where.snapshot);
+  if (image_ || !where.snapshot.empty()) {
+    auto snapshot = image_ ? take_image_snapshot() : load_snapshot(where.snapshot);
     ORTVET_TRY(snapshot);
     snapshots.push_back(*std::move(snapshot));
     return snapshots;
@@ -184,8 +226,8 @@ Result<Report> CheckRequest::report_on(const Snapshot& snapshot) const {
   const Knowledge& knowledge = *invocation_->knowledge;
   auto goal = goal_for(words_, goal_, knowledge, snapshot.facts);
   ORTVET_TRY(goal);
-  goal->expects_runtime |=
-      !arguments.where.all && find_by(snapshot.facts.environments, &Environment::chosen, true) == nullptr;
+  goal->expects_runtime |= (!arguments.where.all || snapshot.facts.image) &&
+                           find_by(snapshot.facts.environments, &Environment::chosen, true) == nullptr;
   if (arguments.resolve) {
     const bool is_this_machine = arguments.where.snapshot.empty() && !arguments.where.names_target_platform();
     ORTVET_TRY(resolve_install(*goal, snapshot.facts, invocation_->host, is_this_machine));

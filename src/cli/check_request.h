@@ -1,6 +1,7 @@
 // What the commands that probe once have in common: reading the user's files, scanning, and diagnosing.
 #pragma once
 
+#include "app/image.h"
 #include "cli/commands.h"
 #include "ortvet/report.h"
 
@@ -31,6 +32,8 @@ class CheckRequest {
 
  private:
   explicit CheckRequest(const Invocation& invocation) : invocation_(&invocation) {}
+  Result<> read_image(const Strings& models);
+  Result<Snapshot> take_image_snapshot() const;
   /// One for each target platform, or else the one machine's.
   Result<std::vector<Snapshot>> take_snapshots(bool with_kernels) const;
 
@@ -40,6 +43,7 @@ class CheckRequest {
   /// Only the parts that are the same for every machine.
   Goal goal_;
   std::optional<std::string> log_path_;
+  std::optional<NamedImage> image_;
 };
 
 int exit_status(Status status);

@@ -207,6 +207,9 @@ Result<int> run_fix(const Invocation& invocation) {
   if (arguments.apply && (!arguments.where.snapshot.empty() || arguments.where.names_target_platform()))
     return fail(
         "--apply changes this machine, so it cannot be used with --snapshot, --platform or --python-version");
+  if (arguments.apply && !arguments.where.image.empty())
+    return fail(
+        "--apply cannot change an image; without it, `ortvet fix` prints the lines for the Dockerfile");
   if (arguments.apply && arguments.no_run)
     return fail("--apply runs an installer, so it cannot be used with --no-run");
   const auto format = format_named<Report>(arguments.format);

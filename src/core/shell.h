@@ -8,7 +8,8 @@
 
 namespace ortvet {
 
-ORTVET_ENUM(Shell, posix, powershell)
+/// `dockerfile` only describes a report's commands. The commands in its RUN lines are quoted for `posix`.
+ORTVET_ENUM(Shell, posix, powershell, dockerfile)
 
 /// Quotes the text so that the shell reads it as one word, whatever it contains.
 std::string shell_word(Shell shell, std::string_view text);

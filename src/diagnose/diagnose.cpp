@@ -2,6 +2,7 @@
 
 #include "checks/checks.h"
 #include "checks/packages/install_prediction.h"
+#include "diagnose/image.h"
 #include "diagnose/run_summary.h"
 #include "diagnose/summaries.h"
 #include "diagnose/trial_summary.h"
@@ -32,6 +33,7 @@ Status check_and_plan(const CheckContext& context, Report& report) {
     if (!context.is_machine()) finding.environment = context.environment.id;
     if (const CatalogueEntry* entry = context.knowledge.finding(finding.id))
       finding.references = entry->references;
+    if (const auto& image = context.facts.image) add_layers(*image, context.environment, finding);
     report.findings.push_back(std::move(finding));
   }
   return status;
@@ -59,8 +61,10 @@ Report diagnose(const Facts& facts, const Readings& readings, const std::string&
                 .confirmed_at = probed_at,
                 .ortvet = std::string(product_version()),
                 .knowledge_date = goal.install ? knowledge.wheels().date : knowledge.releases.date,
-                .shell = shell_of(facts),
+                .shell = facts.image ? Shell::dockerfile : shell_of(facts),
                 .host = summarize_host(facts, readings, goal, knowledge)};
+  if (const auto& image = facts.image)
+    report.image = {image->name, image->platform, image->program, image->layer_count, image->host};
   for (const Model& model : goal.models) {
     if (model.kind != Model::Kind::onnx && !model.ort_format_version) continue;
     report.models.push_back(summarize_model(model));

@@ -82,13 +82,25 @@ std::string what_models_need(const Goal& goal) {
                      requires_others ? " on the CPU" : "");
 }
 
+/// The end of a sentence, or nothing.
+std::string what_image_fits(const Report& report, const Goal& goal) {
+  Strings parts;
+  if (!goal.models.empty())
+    parts.push_back(goal.models.size() == 1 ? goal.models.front().name
+                                            : counted(goal.models.size(), "model"));
+  if (const auto& host = report.image.value().host; host && report.status == Status::ok)
+    parts.push_back("the host " + host->hostname);
+  if (goal.target_gpu && report.status == Status::ok) parts.emplace_back("the target GPU");
+  return parts.empty() ? "" : ". They fit " + prose_list(parts);
+}
+
 std::string what_works(const Report& report, const Goal& goal, const Knowledge& knowledge) {
   if (goal.run) return what_program_did(*goal.run, knowledge);
   if (const Lock* lock = lock_of(goal); lock != nullptr && !goal.build)
     return what_lock_installs(report, *lock);
   if (goal.is_install_or_build()) return what_will_work(report, goal);
   if (std::ranges::any_of(report.environments, &EnvironmentVerdict::is_files_only))
-    return what_files_show(report);
+    return what_files_show(report) + (report.image ? what_image_fits(report, goal) : "");
   if (goal.needs_trials && !report.tried_models.empty()) return what_trials_show(report);
   std::vector<const EnvironmentVerdict*> working;
   for (const EnvironmentVerdict& environment : report.environments) {

@@ -172,6 +172,7 @@ void add_runtime_facts(const Environment& environment, const Runtime& runtime, F
   if (environment.python && (packages.empty() || !is_within(origin, packages.front()->location)))
     list.add_known({"context", "import from", origin, Subject::file(origin)});
   for (const Proof& proof : runtime.proofs) add_library_facts(proof.linkage, prefix, list);
+  for (const ProviderFiles& files : runtime.provider_files) add_library_facts(files.linkage, prefix, list);
   add_library_facts(runtime.linkage, prefix, list);
   if (const auto& taken = runtime.vc_runtime)
     list.add({"library", "Visual C++ runtime", taken->version, Subject::library(Subject::kVcRuntime)});
@@ -204,6 +205,7 @@ FlatFacts machine_facts(const Facts& facts, bool from_programs) {
   add_device_facts(from_programs ? facts.devices : Devices{facts.devices.pci, facts.devices.files}, list);
   add_system_facts(facts.system, list);
   add_cpu_facts(facts.cpu, list);
+  if (facts.image) list.add_known({"context", "entry point", facts.image->program});
   for (const Tool& tool : facts.toolchains)
     list.add({"tool", tool.selected_by.empty() ? tool.path : tool.name,
               from_programs ? tool.version.value_or("") : "", Subject::tool(tool.name)});

@@ -162,7 +162,15 @@ struct ShellWriter {
                        shell_word(shell, update.directory), sudo);
   }
 
+  std::string operator()(const RelinkEnvironment& relink) const {
+    Strings links{"rm", "-f", "--"};
+    for (const std::string& name : Strings{"python", "python3", "python" + relink.version})
+      links.push_back(path_in(relink.directory, "bin/" + name));
+    return line(links) + " && " + line({relink.python, "-m", "venv", "--without-pip", relink.directory});
+  }
+
   // These have no command.
+  std::string operator()(const UseBaseImage& /*base*/) const { return {}; }
   std::string operator()(const EditJavaDependency& /*edit*/) const { return {}; }
   std::string operator()(const EditToml& /*edit*/) const { return {}; }
   std::string operator()(const EditRequirement& /*edit*/) const { return {}; }

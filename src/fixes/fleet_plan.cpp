@@ -111,6 +111,8 @@ class GroupWriter {
 }  // namespace
 
 GroupStep step_for_group(const Step& step, const Facts& facts, const Goal& goal, const Knowledge& knowledge) {
+  // These lines come from the image that the caller sent, and from the tables.
+  if (facts.image) return {printable(step.summary), step.commands};
   const Environment* environment = find_by(facts.environments, &Environment::id, step.environment);
   if (step.is_automatic_with_edits)
     return {

@@ -102,7 +102,7 @@ Step step_for(const EnvironmentView& view, const Solution& solution, const StubC
 
 bool may_change(const EnvironmentView& view) {
   const auto& failure = view.environment.failure;
-  return !view.facts.is_target_platform && !(failure && failure->kind == "untrusted");
+  return !view.facts.is_target_platform && !view.facts.image && !(failure && failure->kind == "untrusted");
 }
 
 }  // namespace ortvet

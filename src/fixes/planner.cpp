@@ -4,6 +4,7 @@
 #include "fixes/build_recipe.h"
 #include "fixes/commands.h"
 #include "fixes/dependencies/dependency_step.h"
+#include "fixes/dockerfile.h"
 #include "fixes/lock_advice.h"
 #include "fixes/other_python.h"
 #include "fixes/package_planner.h"
@@ -169,7 +170,8 @@ class Planner {
       steps.insert(steps.end(), part->begin(), part->end());
     for (Step& step : steps) {
       step.environment = context_.environment.id;
-      if (lacks_device_) leave_to_user(step);
+      if (lacks_device_ || context_.facts.image) leave_to_user(step);
+      if (context_.facts.image) step.edits_project = false;
     }
     return steps;
   }
@@ -187,6 +189,7 @@ class Planner {
   }
 
   std::optional<FeasibleRemedy> other_python(const Needs& needs) const {
+    if (context_.facts.image) return std::nullopt;
     auto fix = fix_in_other_python(context_.inventory(), needs);
     if (!fix) return std::nullopt;
     return FeasibleRemedy{.fix = *std::move(fix), .in_other_python = needs};
@@ -228,6 +231,7 @@ class Planner {
 
   /// The error is empty if there is nothing to do.
   Result<FeasibleRemedy> feasible_remedy(const Remedy& remedy) {
+    if (context_.facts.image && !std::ranges::all_of(remedy.operations, fits_dockerfile)) return Error{};
     if (remedy.in_other_python) {
       auto there = other_python(remedy.needs);
       return there ? Result<FeasibleRemedy>(*std::move(there)) : Error{};
@@ -303,7 +307,7 @@ class Planner {
           others.push_back(*std::move(option));
       }
     }
-    if (issue.build_flags) {
+    if (issue.build_flags && !context_.facts.image) {
       for (Fix& fix : source_recipes(context_, *issue.build_flags))
         others.push_back({nullptr, std::move(fix)});
     }
@@ -340,19 +344,22 @@ class Planner {
 };
 
 template <class FixOrStep>
-void write_out(FixOrStep& one, Shell shell) {
-  one.commands = shell_commands(one.operations, shell);
+void write_out(FixOrStep& one, const EnvironmentView& view) {
+  one.commands = view.facts.image ? dockerfile_lines(one.operations, view)
+                                  : shell_commands(one.operations, view.shell());
   one.diff = diff_of(one.operations);
 }
 
-/// The remedies for the machine have text only, and no commands.
-std::vector<Step> plan_machine(Issues& issues) {
+/// The remedies for the machine change no package.
+std::vector<Step> plan_machine(const CheckContext& context, Issues& issues) {
   std::vector<Step> steps;
   for (Issue& issue : issues) {
     Finding& finding = issue.finding;
-    for (const Remedy& remedy : issue.remedies) finding.fixes.push_back({remedy.text});
+    for (const Remedy& remedy : issue.remedies)
+      write_out(finding.fixes.emplace_back(Fix{.summary = remedy.text, .operations = remedy.operations}),
+                context);
     if (finding.severity != Severity::info && !finding.fixes.empty())
-      steps.push_back({finding.fixes.front().summary, {}, false, {finding.id}});
+      steps.push_back({finding.fixes.front().summary, finding.fixes.front().commands, false, {finding.id}});
   }
   return steps;
 }
@@ -360,7 +367,7 @@ std::vector<Step> plan_machine(Issues& issues) {
 }  // namespace
 
 std::vector<Step> plan_fixes(const CheckContext& context, Issues& issues) {
-  if (context.is_machine()) return plan_machine(issues);
+  if (context.is_machine()) return plan_machine(context, issues);
   if (const Lock* lock = lock_of(context.goal)) {
     advise_on_lock(context, *lock, issues);
   } else if (context.goal.install) {
@@ -369,10 +376,10 @@ std::vector<Step> plan_fixes(const CheckContext& context, Issues& issues) {
   Planner planner(context);
   for (Issue& issue : issues) {
     planner.add(issue);
-    for (Fix& fix : issue.finding.fixes) write_out(fix, context.shell());
+    for (Fix& fix : issue.finding.fixes) write_out(fix, context);
   }
   std::vector<Step> steps = planner.finish();
-  for (Step& step : steps) write_out(step, context.shell());
+  for (Step& step : steps) write_out(step, context);
   return steps;
 }
 

@@ -64,7 +64,8 @@ std::vector<MakeStubWheel> stubs_to_install(const Inventory& inventory, const So
     return change.slot == kRuntime || change.no_deps;
   };
   if (runtime == nullptr || solution.from_bounds || python.externally_managed ||
-      view.facts.is_target_platform || std::ranges::none_of(solution.changes, concerns_runtime))
+      view.facts.is_target_platform || view.facts.image ||
+      std::ranges::none_of(solution.changes, concerns_runtime))
     return {};
   // A system's Python may not be writable, although pip can install for the user.
   const bool has_own_prefix = python.virtual_environment || is_in(python.manager, {"conda", "embedded"});

@@ -1,20 +1,45 @@
 // A hub's answers about many devices.
 #include <charconv>
 
+#include "app/goal.h"
 #include "core/hash.h"
 #include "http/goal_params.h"
 #include "http/handlers.h"
+#include "http/sent_file.h"
 #include "hub/device_list.h"
 #include "hub/fleet.h"
+#include "hub/messages.h"
 #include "hub/regressions.h"
 #include "render/csv.h"
 
 namespace ortvet {
 namespace {
 
+/// Which devices can run the image whose snapshot is the body?
+Result<FleetQuestion> image_question(const Request& request, const GoalParams& asked,
+                                     const Knowledge& knowledge) {
+  const auto body = receive_whole_body(request, "the snapshot");
+  ORTVET_TRY(body);
+  auto snapshot = read_uploaded_snapshot(*body);
+  if (!snapshot || !snapshot->facts.image)
+    return fail("the body must be what `ortvet snapshot --image` prints: {}",
+                snapshot ? "it is the snapshot of a machine" : snapshot.error().message);
+  if (snapshot->facts.image->host)
+    return fail("the snapshot already has a host; take it again without --snapshot");
+  auto goal = goal_for(asked.words, asked.parts, knowledge, snapshot->facts);
+  ORTVET_TRY(goal);
+  goal->expects_runtime = true;
+  goal->needs_trials = false;
+  return FleetQuestion{*std::move(goal), asked.words.environment, std::nullopt,
+                       std::make_shared<const Facts>(std::move(snapshot->facts))};
+}
+
 Result<FleetQuestion> fleet_question(const Request& request, Service& service) {
+  if (request.flag("image") && (request.value("file") || request.value("model-name")))
+    return fail("the body is either an image's snapshot, a model or a dependency file");
   const auto asked = read_goal_params(request, service);
   ORTVET_TRY(asked);
+  if (request.flag("image")) return image_question(request, *asked, service.knowledge);
   const std::string words = dump_json(encode(asked->words));
   const bool has_files =
       !asked->parts.models.empty() || request.value("file") || !asked->words.requirements.empty();

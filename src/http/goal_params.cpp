@@ -40,7 +40,7 @@ Result<GoalParams> read_goal_params(const Request& request, Service& service) {
       read_goal_parts(*words, service.knowledge, configured ? &service.host : nullptr,
                       request.values("install").empty() ? TypedFiles::read : TypedFiles::refused, file);
   ORTVET_TRY(parts);
-  if (request.route->body.largest == kMaxBodySize && file == nullptr) {
+  if (request.route->body.largest == kMaxBodySize && file == nullptr && !request.flag("image")) {
     auto model = service.uploads.receive(request, service.knowledge);
     ORTVET_TRY(model);
     parts->models = {*std::move(model)};

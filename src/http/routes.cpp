@@ -153,6 +153,16 @@ Routes machine_routes(const std::string& base) {
                  {"the snapshot", "application/json", kMaxSnapshotSize, snapshot_schema}}};
 }
 
+/// Like `also_with_model`. The POST's body may also be the snapshot of an image.
+Routes also_with_image(const Route& route) {
+  Routes routes = also_with_model(route);
+  routes.back().parameters.push_back(
+      {"image",
+       "The body is what `ortvet snapshot --image` prints, and each device is judged as that image's host",
+       Type::flag});
+  return routes;
+}
+
 Routes fleet_routes() {
   const Parameter label{"label", "KEY=VALUE: only the devices that have this label", Type::texts};
   const Parameters asking = goal_parameters() + Parameters{environment_parameter(), label};
@@ -166,13 +176,13 @@ Routes fleet_routes() {
                                         {"cause", "Only the devices with this finding"},
                                         {"provider", "Only the devices with a finding about this provider"},
                                         {"revoked", "List the revoked devices instead", Type::flag}};
-  return also_with_model({"GET", "/api/v1/fleet", answer_fleet_question,
+  return also_with_image({"GET", "/api/v1/fleet", answer_fleet_question,
                           "The result of a goal on every device, grouped by cause", readers(),
                           in_every_format<FleetReport>(), judging}) +
-         also_with_model({"GET", "/api/v1/fleet/gate", answer_fleet_question,
+         also_with_image({"GET", "/api/v1/fleet/gate", answer_fleet_question,
                           "The fleet's answer, with the verdict as its status", readers(),
                           in_every_format<FleetReport>(true), judging}) +
-         also_with_model({"GET",
+         also_with_image({"GET",
                           "/api/v1/devices",
                           answer_devices,
                           "The devices by name, each with its verdict",

@@ -4,6 +4,20 @@
 
 namespace ortvet {
 
+Result<std::string> receive_whole_body(const Request& request, const std::string& name) {
+  std::string body;
+  const auto admit = [&](std::int64_t size) {
+    return size > kMaxSentFileSize ? too_large(name, kMaxSentFileSize) : request.reservation->grow_to(size);
+  };
+  ORTVET_TRY(admit(parse_int(request.header("content-length")).value_or(0)));
+  ORTVET_TRY(request.stream_body([&](std::string_view bytes) {
+    body += bytes;
+    return admit(std::ssize(body));
+  }));
+  if (body.empty()) return fail("the body is empty; send {} as `curl -X POST -T FILE` does", name);
+  return body;
+}
+
 Result<std::optional<SentFile>> receive_sent_file(const Request& request) {
   const auto name = request.value("file");
   if (!name) return std::optional<SentFile>();
@@ -12,16 +26,9 @@ Result<std::optional<SentFile>> receive_sent_file(const Request& request) {
   SentFile file{base_name(printable(trim(*name)))};
   if (file.name.empty())
     return fail("'file' is empty; give the name of the file in the body, such as uv.lock");
-  const auto admit = [&](std::int64_t size) {
-    return size > kMaxSentFileSize ? too_large(file.name, kMaxSentFileSize)
-                                   : request.reservation->grow_to(size);
-  };
-  ORTVET_TRY(admit(parse_int(request.header("content-length")).value_or(0)));
-  ORTVET_TRY(request.stream_body([&](std::string_view bytes) {
-    file.bytes += bytes;
-    return admit(std::ssize(file.bytes));
-  }));
-  if (file.bytes.empty()) return fail("the body is empty; send {} as `curl -X POST -T FILE` does", file.name);
+  auto bytes = receive_whole_body(request, file.name);
+  ORTVET_TRY(bytes);
+  file.bytes = *std::move(bytes);
   return std::optional(std::move(file));
 }
 

@@ -15,6 +15,8 @@ struct FleetQuestion {
   std::optional<std::string> environment;
   /// The cache key for the question's verdicts. Absent for a question that comes with a file.
   std::optional<std::string> key = "";
+  /// The facts of a container image. If it is set, each device is judged only as the image's host.
+  std::shared_ptr<const Facts> image;
 };
 
 /// A configuration and, where a question depends on it, how much disk is free.

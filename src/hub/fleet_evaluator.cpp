@@ -3,6 +3,7 @@
 #include "app/goal.h"
 #include "app/stale_findings.h"
 #include "diagnose/diagnose.h"
+#include "diagnose/image.h"
 #include "fixes/fleet_plan.h"
 #include "platform/clock.h"
 
@@ -141,12 +142,14 @@ Result<FleetEvaluator::Diagnosed> FleetEvaluator::diagnose_case(const Configurat
                                                                 const FleetQuestion& question, Goal& goal) {
   if (stopping_) return fail("the hub is stopping").with_status(503);
   try {
-    auto facts = configurations_.facts(one.configuration, !goal.models.empty());
+    auto facts = configurations_.facts(one.configuration, !goal.models.empty() && !question.image);
     ORTVET_TRY(facts);
+    if (question.image) *facts = std::make_shared<const Facts>(image_on_host(*question.image, **facts));
     goal.environments.clear();
     goal.any_environment = false;
     if (!question.environment) {
-      ORTVET_TRY(select_chosen_or_any(**facts, goal));
+      // An image is judged as `ortvet check --image` judges it.
+      if (!question.image) ORTVET_TRY(select_chosen_or_any(**facts, goal));
     } else if (!select_environment(*question.environment, **facts, goal)) {
       return fail("it has no environment '{}' that this goal applies to", *question.environment);
     }

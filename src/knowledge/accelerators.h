@@ -75,7 +75,9 @@ struct CudaRelease {
   std::vector<CudaLibrary> dll;
   std::string newest_capability;
   std::map<std::string, Strings> conda;
-  ORTVET_FIELDS(major, cudnn, built, runtimes, driver, capability, library, dll, newest_capability, conda)
+  std::string image;
+  ORTVET_FIELDS(major, cudnn, built, runtimes, driver, capability, library, dll, newest_capability, conda,
+                image)
 
   Strings library_names_on(std::string_view os) const {
     Strings names;
@@ -112,7 +114,9 @@ struct AcceleratorsTable {
   std::vector<GpuBound> gpu_bound;
   std::map<std::string, std::string> driver_cuda;
   std::map<std::string, std::string> ptx_cuda;
-  ORTVET_FIELDS(source, date, vendor, product, on_demand, cuda, gpu_bound, driver_cuda, ptx_cuda)
+  Strings capabilities;
+  ORTVET_FIELDS(source, date, vendor, product, on_demand, cuda, gpu_bound, driver_cuda, ptx_cuda,
+                capabilities)
 
   const Product* product_of(std::string_view library) const {
     const auto found = std::ranges::find_if(

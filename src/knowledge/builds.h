@@ -148,8 +148,10 @@ struct BuildsTable {
   Strings cross;
   std::vector<StaleDownload> stale;
   std::map<std::string, KnownFlag> flags;
+  std::map<std::string, std::string> debian_libraries;
   ORTVET_FIELDS(source, date, read, repository, tag, trains, generator, generator_in, need, warns, implies,
-                conflict, sdk, gpu, default_gpu, memory, nvcc_takes_four, disk, wheel, cross, stale, flags)
+                conflict, sdk, gpu, default_gpu, memory, nvcc_takes_four, disk, wheel, cross, stale, flags,
+                debian_libraries)
 };
 
 }  // namespace ortvet

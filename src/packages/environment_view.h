@@ -58,7 +58,15 @@ struct EnvironmentView {
   bool is_emulated() const;
   /// The system is Debian, or is based on Debian.
   bool has_apt() const;
-  bool needs_sudo() const { return environment.context.user != "root"; }
+  bool needs_sudo() const { return environment.context.user != "root" && !facts.image; }
+  /// PEP 668 protects a system from pip. An image's system has only the one program.
+  bool is_externally_managed() const { return python().externally_managed && !facts.image; }
+  /// For messages.
+  const char* this_place() const { return facts.image ? "this image" : "this machine"; }
+  /// A sentence, for what files alone cannot show.
+  const char* how_to_prove() const {
+    return facts.image ? "Run `ortvet check` in a container of this image." : "Check again without --no-run.";
+  }
   Shell shell() const { return shell_of(facts); }
 };
 

@@ -28,6 +28,8 @@ bool has_code_for(const CudaBuild& build, const NvidiaGpu& gpu, const Accelerato
 
 /// 0.1.0 stored no CudaBuild, and a native library has no package. Their imports tell the same.
 std::optional<CudaBuild> build_by_linkage(const Runtime& runtime, const AcceleratorsTable& table) {
+  if (const ProviderFiles* files = find_by(runtime.provider_files, &ProviderFiles::provider, kCudaProvider))
+    return files->cuda_build;
   const Proof* proof = find_by(runtime.proofs, &Proof::provider, kCudaProvider);
   const auto& linkage = proof != nullptr ? proof->linkage : runtime.linkage;
   CudaBuild build;

@@ -1,5 +1,6 @@
-// The read-only interface through which probes see files. There are three implementations: the real one, a
-// directory that stands for "/" (rooted_file_system.h), and one in memory (memory_file_system.h).
+// The read-only interface through which probes see files. There are four implementations: the real one, a
+// directory that stands for "/" (rooted_file_system.h), one in memory (memory_file_system.h), and the layers
+// of an image (archives/image/layered_file_system.h).
 //
 // A prefix before each path would be simpler. It was rejected because the prefix shows in recorded paths, and
 // because an absolute link leads out of it. Several threads may call one FileSystem at the same time.
@@ -13,6 +14,7 @@
 
 #include "core/result.h"
 #include "core/units.h"
+#include "platform/os.h"
 #include "platform/paths.h"
 #include "platform/users.h"
 #include "platform/variables.h"
@@ -61,6 +63,8 @@ class FileSystem {
 
   /// Whether a child process sees the same files under the same paths.
   virtual bool is_real() const { return false; }
+  /// On macOS too, files that are not the machine's own are those of a Linux image.
+  bool is_linux() const { return kLinux || (kMacos && !is_real()); }
 
   // Built on the methods above.
 

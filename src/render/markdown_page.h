@@ -23,7 +23,7 @@ class MarkdownPage {
   void table(const std::vector<Strings>& rows);
   void block(std::string_view language, const Strings& lines);
   void commands(Shell shell, const Strings& lines) {
-    block(shell == Shell::posix ? "sh" : "powershell", lines);
+    block(shell == Shell::posix ? "sh" : name_of(shell), lines);
   }
   void fold(const std::string& summary) { paragraph("<details><summary>" + summary + "</summary>"); }
   void end_fold() { paragraph("</details>"); }

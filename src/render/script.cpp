@@ -30,8 +30,14 @@ class ScriptWriter {
           "`ortvet fix --apply` runs the automatic steps. `ortvet check` shows the evidence and the "
           "alternatives.");
     if (const std::string hint = edit_project_hint(report_); !hint.empty()) comment(hint);
-    text_ += posix ? "set -e\n"
-                   : "$ErrorActionPreference = 'Stop'\n$PSNativeCommandUseErrorActionPreference = $true\n";
+    if (report_.image) {
+      comment(
+          "Add these lines at the end of the Dockerfile's last stage. A FROM line replaces that stage's "
+          "own.");
+    } else {
+      text_ += posix ? "set -e\n"
+                     : "$ErrorActionPreference = 'Stop'\n$PSNativeCommandUseErrorActionPreference = $true\n";
+    }
     int number = 0;
     for (const Step& step : report_.plan) write_step(++number, step);
     return text_;
@@ -50,9 +56,10 @@ class ScriptWriter {
     const auto* environment = find_by(report_.environments, &EnvironmentVerdict::id, step.environment);
     comment(fmt::format(
         "{}; fixes {}{}.",
-        step.automatic       ? "Automatic"
-        : step.edits_project ? "Changes the project's files"
-                             : "By hand",
+        step.automatic                            ? "Automatic"
+        : step.edits_project                      ? "Changes the project's files"
+        : report_.image && !step.commands.empty() ? "In the Dockerfile"
+                                                  : "By hand",
         prose_list(step.resolves),
         environment != nullptr && report_.environments.size() > 1 ? " in " + environment->path : ""));
     if (step.diff) comment("Make these edits:");

@@ -29,6 +29,7 @@ class FactWriter {
     if (!irrelevant.empty())
       page_.paragraph(0, counted(irrelevant.size(), "Python") + " without ONNX Runtime", Ink::bold);
     for (const std::string& path : irrelevant) page_.paragraph(2, path, Ink::faint);
+    if (report_.image) return write_image(*report_.image);
     if (!report_.host.is_target_platform && (verbose_ || !report_.run) &&
         (report_.findings.empty() || !report_.findings.front().log || !report_.environments.empty()))
       write_host(report_.host);
@@ -88,6 +89,21 @@ class FactWriter {
       page_.command(kFactIndent, build->command);
       fact("wheel", build->wheel.value_or(""));
     }
+  }
+
+  void write_image(const ImageSummary& image) {
+    const System& system = report_.host.system;
+    page_.paragraph(0, "Image", Ink::bold);
+    fact("name", listed({image.name, image.platform,
+                         image.layer_count > 0 ? counted(static_cast<std::size_t>(image.layer_count), "layer")
+                                               : ""}));
+    fact("system", listed({system.distribution, listed({system.libc, system.libc_version}, " ")}));
+    fact("starts", image.program);
+    if (!image.host) return;
+    page_.gap();
+    page_.paragraph(0, "Host", Ink::bold);
+    fact("name", listed({image.host->hostname, image.host->architecture}));
+    write_lines(device_facts(report_.host));
   }
 
   void write_host(const HostSummary& host) {

@@ -38,6 +38,7 @@ std::string provider_list(const EnvironmentVerdict& environment, bool verbose) {
 std::string choice_text(const EnvironmentVerdict& environment) {
   const auto& reason = environment.chosen_because;
   if (reason == ChoiceReason::surrounding_project) return "because the working directory is in its project";
+  if (reason == ChoiceReason::entry_point) return "because the image's entry point starts it";
   std::string why = reason == ChoiceReason::activated ? "because it is the activated environment"
                     : reason == ChoiceReason::shell_with_runtime
                         ? "because it is the shell's Python, and has ONNX Runtime"

@@ -49,7 +49,7 @@ std::optional<JavaProperty> java_property(const Variables& variables, const std:
 
 UnpackDirectory java_temporary_directory(const Host& host, const Command& context, std::uint64_t bytes) {
   // On Linux the JVM does not read TMPDIR.
-  UnpackDirectory directory{kLinux ? "/tmp" : temporary_folder(context.variables)};
+  UnpackDirectory directory{host.files->is_linux() ? "/tmp" : temporary_folder(context.variables)};
   if (const auto set = java_property(context.variables, "java.io.tmpdir"))
     directory = {absolute_path(set->value, context.cwd), set->variable};
   directory.problem = problem_of_directory(*host.files, directory.path, context.user, bytes);

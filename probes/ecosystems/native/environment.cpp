@@ -145,9 +145,9 @@ InstallFolders library_install_folders(const FileSystem& /*files*/, const Enviro
 }
 
 Strings runtime_libraries_in(const FileSystem& files, const std::string& folder) {
-  Strings paths = files.matching_paths(folder, kWindows ? "onnxruntime.dll"
-                                               : kMacos ? "libonnxruntime.*dylib"
-                                                        : "libonnxruntime.so*");
+  Strings paths = files.matching_paths(folder, kWindows            ? "onnxruntime.dll"
+                                               : !files.is_linux() ? "libonnxruntime.*dylib"
+                                                                   : "libonnxruntime.so*");
   // conda renames the DLL, so that the copy that ships with Windows is not loaded instead.
   if (kWindows && paths.empty()) paths = files.matching_paths(folder, "onnxruntime_conda.dll");
   std::ranges::stable_sort(

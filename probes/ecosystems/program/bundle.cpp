@@ -157,7 +157,8 @@ Result<OpenRuntime> open_bundle(const Host& host, const Target& target, const Kn
   const auto files = BundleFiles::read(*host.files, target.path);
   ORTVET_TRY(files);
   const Bundle& bundle = files->bundle();
-  if (!kLinux || bundle.modules() == nullptr) return fail("ortvet cannot import from this bundle");
+  if (!host.files->is_linux() || bundle.modules() == nullptr)
+    return fail("ortvet cannot import from this bundle");
   std::optional<UnpackedFolder> unpacked;
   if (bundle.is_one_file()) {
     auto folder = files->unpack(host, target, knowledge);

@@ -100,7 +100,7 @@ std::vector<FittingLibrary> find_fitting_libraries(const LinkageScope& scope, co
       const bool wins =
           now == links.linkage.resolved.end() ||
           (links.variable != "LD_PRELOAD" && place_of(folder) < place_of(parent_of(now->second)));
-      found.push_back({path, kLinux && wins, is_in_loader_config(files, folder)});
+      found.push_back({path, files.is_linux() && wins, is_in_loader_config(files, folder)});
     }
   }
   return found;

@@ -16,8 +16,13 @@ std::map<std::string, std::string> venv_settings(const FileSystem& files, const 
 
 /// "python3.12": the name of the directory under lib.
 std::string library_name(const FileSystem& files, const std::string& executable, const std::string& prefix) {
-  if (std::string name = base_name(files.real_path(executable)); files.is_folder(prefix + "/lib/" + name))
-    return name;
+  const std::string program = files.real_path(executable);
+  // A virtual environment's link may lead to another version than the one that made its directories.
+  for (const std::string& own : {prefix, parent_of(parent_of(program))}) {
+    if ((own == prefix || contains(base_name(program), "python3.")) &&
+        files.is_folder(own + "/lib/" + base_name(program)))
+      return base_name(program);
+  }
   std::string newest;
   for (const std::string& name : files.list(prefix + "/lib")) {
     const auto version = [](const std::string& text) { return version_or_zero(trim(text, "python")); };
@@ -59,7 +64,8 @@ std::string manager_of(const FileSystem& files, const PythonFacts& facts) {
 
 std::string platform_tag(const Host& host, const PythonFacts& facts, const std::string& architecture) {
   if (kWindows) return architecture == "i686" ? "win32" : architecture == "arm64" ? "win_arm64" : "win_amd64";
-  if (kMacos) return macos_platform(host.machine_details().macos_version.value_or("11"), architecture);
+  if (!host.files->is_linux())
+    return macos_platform(host.machine_details().macos_version.value_or("11"), architecture);
   const bool musl =
       contains(read_elf(host.files->read_at(facts.executable)).value_or({}).interpreter, "musl");
   const Libc libc = facts.glibc ? Libc{"glibc", *facts.glibc} : probe_libc(host);

@@ -77,7 +77,7 @@ Issue runtime_not_given(const CheckContext& context, const ProgramLinks& links, 
   for (const FittingLibrary& library : links.fitting) finding.evidence.push_back(library.path + " would fit");
   if (!links.fitting.empty()) issue.remedies = ways_to_load(context, links, links.fitting.front());
   if (links.fitting.empty()) {
-    issue.remedies.push_back({.text = fmt::format("ortvet found no such library on this machine. Download it "
+    issue.remedies.push_back({.text = fmt::format("ortvet found no such library. Download it "
                                                   "from https://github.com/microsoft/onnxruntime/releases{}, "
                                                   "unpack it beside the program, and check again.",
                                                   links.release ? "/tag/v" + *links.release : "")});

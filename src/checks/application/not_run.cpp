@@ -44,7 +44,7 @@ void check_application_not_run(const CheckContext& context, Issues& found) {
     if (auto issue = provider != nullptr ? provider_not_shipped(context, *provider) : std::nullopt) {
       issue->required = true;
       found.push_back(*std::move(issue));
-    } else if (name != kCpuProvider) {
+    } else if (name != kCpuProvider && !context.facts.image) {
       unproven.push_back(fmt::format("the {} provider", short_provider_name(name)));
     }
   }
@@ -60,7 +60,9 @@ void check_application_not_run(const CheckContext& context, Issues& found) {
       unproven.empty() ? "The runtime was not run"
                        : "Only running the runtime can prove " + prose_list(unproven),
       context.environment.failure.value_or(Failure{.message = "ortvet found no library to load"}));
-  issue.remedies = {{.text = "Check again without --no-run, or use `ortvet run -- COMMAND`."}};
+  issue.remedies = {{.text = context.facts.image
+                                 ? context.how_to_prove()
+                                 : "Check again without --no-run, or use `ortvet run -- COMMAND`."}};
   issue.required = goal.requires_runtime();
   found.push_back(issue);
 }

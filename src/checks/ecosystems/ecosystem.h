@@ -40,6 +40,9 @@ class Ecosystem {
   /// For an environment that could not be probed at all.
   virtual Remedy debug_start(const EnvironmentView& view, const Failure& failure) const = 0;
 
+  /// A container image that has a recent glibc, and what else such an environment runs on.
+  virtual std::string base_image(const EnvironmentView& /*view*/) const { return "debian:13-slim"; }
+
   // The rest is for environments that have an Application.
 
   /// The ways to meet these needs. There is at least one if they name an oldest release.

@@ -11,6 +11,11 @@ class JavaEcosystem final : public ApplicationEcosystem {
   std::string noun() const override { return "Java application"; }
   std::string flag() const override { return "--library"; }
   Strings registry_packages() const override { return {kJavaCpuPackage, kJavaGpuPackage}; }
+  std::string base_image(const EnvironmentView& view) const override {
+    const Launcher java = view.environment.application.value_or(Application{}).launcher.value_or(Launcher{});
+    const std::int64_t major = version_or_zero(java.version).part(0);
+    return fmt::format("eclipse-temurin:{}-jre", major == 1 ? 8 : major == 0 ? 21 : major);
+  }
   bool copies_share_files() const override { return true; }
 
   std::string why_provider_file_is_missing() const override {

@@ -20,6 +20,7 @@ class NodeEcosystem final : public ApplicationEcosystem {
  public:
   std::string noun() const override { return "Node.js project"; }
   std::string flag() const override { return "--project"; }
+  std::string base_image(const EnvironmentView& /*view*/) const override { return "node:lts-slim"; }
   bool ships_providers_separately() const override { return true; }
   Strings registry_packages() const override { return {kNodePackage}; }
 

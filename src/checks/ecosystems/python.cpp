@@ -14,6 +14,10 @@ class PythonEcosystem final : public Ecosystem {
   bool ships_providers_separately() const override { return false; }
   std::string why_no_dlpack() const override { return "its OrtValue has no to_dlpack"; }
 
+  std::string base_image(const EnvironmentView& view) const override {
+    return fmt::format("python:{}-slim", version_or_zero(view.python().version).series());
+  }
+
   std::vector<Remedy> reinstall_runtime(const EnvironmentView& view) const override {
     std::vector<Remedy> remedies;
     if (view.has_vendor_runtime()) {

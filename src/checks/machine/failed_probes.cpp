@@ -48,7 +48,7 @@ void check_environment_ran(const CheckContext& context, Issues& found) {
     issue.remedies.push_back({.text = "If you trust this environment, name it on the command line or in the "
                                       "configuration. Or remove other users' write access."});
   } else if (context.is_files_only()) {
-    issue.remedies.push_back({.text = "Check again without --no-run."});
+    issue.remedies.push_back({.text = context.how_to_prove()});
   } else {
     issue.remedies.push_back(context.ecosystem().debug_start(context, *failure));
   }

@@ -271,9 +271,15 @@ void check_model(const CheckContext& context, Issues& found) {
   const Runtime* runtime = context.imported();
   if (runtime == nullptr) {
     // An application's release is judged by the tables, so that one plan also covers the model.
-    const Runtime release{.version = context.application_release()};
+    const auto& read = context.environment.runtime;
     const bool must_answer =
-        context.environment.application && context.is_files_only() && context.environment.runtime;
+        (context.environment.application || context.facts.image) && context.is_files_only() && read;
+    Runtime release{.version = must_answer && !read->version.empty() ? read->version
+                                                                     : context.application_release()};
+    for (const ProviderFiles& files : read ? read->provider_files : std::vector<ProviderFiles>()) {
+      release.providers.push_back(files.provider);
+      release.proofs.push_back({files.provider});
+    }
     for (const Model& model : context.goal.models) {
       if (must_answer || context.knowledge.runtime_reads(version_or_zero(release.version)))
         judge_files(context, release, model, found);

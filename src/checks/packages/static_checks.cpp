@@ -112,7 +112,7 @@ Issue not_proven_yet(const CheckContext& context, const PackageSet& set) {
                       set.at(kRuntime)->str(), set.is_planned(kRuntime) ? "installed" : "run"),
                   .evidence = {set.describe(kRuntime)}},
       .remedies = {{.text = set.is_planned(kRuntime) ? "Run the install, and check again."
-                                                     : "Check again without --no-run."}},
+                                                     : context.how_to_prove()}},
       .unknown = true,
       .required = true};
   for (const std::string& name : context.goal.providers) {
@@ -173,7 +173,8 @@ void check_onnx_versions(const CheckContext& context, Issues& found) {
 void check_cuda_build(const CheckContext& context, Issues& found) {
   const PackageSet set(context);
   const PackageVersion* runtime = set.at(kRuntime);
-  if (runtime == nullptr || runtime->cuda == 0) return;
+  // In an image, the provider's own library is compared with the host.
+  if (runtime == nullptr || runtime->cuda == 0 || context.facts.image) return;
   // An installed runtime may get its libraries from the system, so only an install is compared with torch's
   // CUDA.
   if (const PackageVersion* torch = set.at("torch");
@@ -224,6 +225,8 @@ void check_runtime_meets_goal(const CheckContext& context, Issues& found) {
     lacks("ort.training-missing"_id, " is built without training").build_flags = build_flags_for(context, "");
   if (goal.dlpack && !trains && !satisfies(runtime.version.str(), context.knowledge.releases.dlpack))
     lacks("ort.dlpack-missing"_id, " is built without DLPack");
+  // An image has checks of its own for the rest.
+  if (context.facts.image && !goal.ortmodule) return;
   for (const Model& model : goal.models) {
     if (runtime.limits && !reads_versions_of(*runtime.limits, model))
       lacks(model.ir_version > runtime.limits->ir ? "model.ir-too-new"_id : "model.opset-too-new"_id,

@@ -42,6 +42,8 @@ const Provider* works_on_other_device(const CheckContext& context, const std::st
 }
 
 bool is_installed(const CheckContext& context, const Provider& provider) {
+  const auto& read = context.environment.runtime;
+  if (read && find_by(read->provider_files, &ProviderFiles::provider, provider.name) != nullptr) return true;
   const PackageSet set(context);
   if (set.is_untested(kRuntime)) return set.ships(provider) && provider.has_package();
   const Runtime* runtime = context.imported();

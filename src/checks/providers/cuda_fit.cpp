@@ -118,7 +118,7 @@ std::optional<Issue> unfit_cudnn(const FailedProvider& failed) {
   const std::string versions = versions_needed(failed, cudnn.name, *own);
   const bool failed_in_cudnn = failed.proof.runs_without_cudnn.has_value();
   const bool is_cause = fit > CopyFit::unknown
-                            ? failed_in_cudnn || failed.is_for_target_gpu()
+                            ? failed_in_cudnn || failed.is_for_target_gpu() || failed.context.facts.image
                             : failed_in_cudnn && fit == CopyFit::unknown && !versions.empty();
   if (!is_cause) return std::nullopt;
 

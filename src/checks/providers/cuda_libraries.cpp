@@ -23,7 +23,7 @@ void add_to_path(const CheckContext& context, const Strings& folders, Remedy& re
 bool takes_nvidia_wheels(const CheckContext& context) {
   const Package* package = context.runtime_package();
   const auto& python = context.environment.python;
-  return package != nullptr && python && !python->externally_managed && package->installer != "conda" &&
+  return package != nullptr && python && !context.is_externally_managed() && package->installer != "conda" &&
          !context.has_vendor_runtime() && !is_in(package->location, context.user_directories());
 }
 
@@ -123,7 +123,7 @@ std::string site_for_nvidia_wheels(const CheckContext& context) {
     if (site.empty() && folder.ends_with("site-packages") && is_within(folder, python.prefix)) site = folder;
   }
   const bool has_wheels = context.facts.system.os == "linux" || python.wheel_tag.ends_with("win_amd64");
-  return has_wheels && !python.externally_managed && !context.has_vendor_runtime() &&
+  return has_wheels && !context.is_externally_managed() && !context.has_vendor_runtime() &&
                  !is_in(site, context.user_directories())
              ? site
              : "";

@@ -246,7 +246,7 @@ bool may_have_device(const Facts& facts, const std::string& kind) {
     const auto& adapters = kind == "GPU" ? devices.gpus : devices.npus;
     return !adapters || !adapters->empty() || (kind == "GPU" && devices.nvidia);
   }
-  return facts.is_target_platform || facts.system.os != "linux" ||
+  return facts.lacks_machine() || facts.system.os != "linux" ||
          find_by(facts.failures, &ProbeFailure::probe, "devices") != nullptr || !devices.pci.empty() ||
          !devices.files.empty() || devices.nvidia;
 }
@@ -287,7 +287,9 @@ std::vector<Remedy> cpu_only_remedies(const FailedProvider& failed) {
 
 std::optional<Issue> device_not_found(const FailedProvider& failed) {
   const Vendor* vendor = failed.vendor();
-  if (vendor == nullptr) return std::nullopt;
+  const Facts& facts = failed.context.facts;
+  if (vendor == nullptr || (facts.image && (!facts.image->host || failed.is_for_target_gpu())))
+    return std::nullopt;
   if (auto found = no_windows_adapter(failed, *vendor)) return found;
   return no_driver_or_node(failed, *vendor);
 }
@@ -328,9 +330,8 @@ std::optional<Issue> no_device_with_number(const FailedProvider& failed) {
 }
 
 bool add_device_caveat(const FailedProvider& failed, Issue& issue) {
-  const auto further = failed.context.facts.is_target_platform || failed.is_for_target_gpu()
-                           ? std::nullopt
-                           : no_device(failed);
+  const auto further =
+      failed.context.facts.lacks_machine() || failed.is_for_target_gpu() ? std::nullopt : no_device(failed);
   if (!further || further->unknown) return false;
   std::ranges::copy(further->finding.subjects, std::back_inserter(issue.finding.related));
   issue.finding.related.push_back(Subject::device(Subject::kGpu));

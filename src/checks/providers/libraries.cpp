@@ -80,9 +80,8 @@ Finding describe_shortfall(const FailedProvider& failed, const Shortfall& shortf
       return std::ranges::find(others, library_stem(name), library_stem) == others.end();
     });
     finding.id = "ep.library-mismatch"_id;
-    finding.title =
-        fmt::format("{} needs {}, and this machine has {}", who, prose_list(products_of(table, replaced)),
-                    prose_list(products_of(table, others)));
+    finding.title = fmt::format("{} needs {}, and {} has {}", who, prose_list(products_of(table, replaced)),
+                                failed.context.this_place(), prose_list(products_of(table, others)));
   } else if (!shortfall.absent.empty()) {
     finding.title = fmt::format("{} needs {}, which ortvet cannot find", who,
                                 prose_list(products_of(table, shortfall.absent)));

@@ -1,5 +1,6 @@
 // The state of each execution provider, and the first problem that blocks each provider.
 #include "checks/checks.h"
+#include "checks/image/image_checks.h"
 #include "checks/providers/cuda_libraries.h"
 #include "checks/providers/devices.h"
 #include "checks/providers/proof_verdict.h"
@@ -58,6 +59,7 @@ Judged judge_provider(const CheckContext& context, const std::string& name) {
   const Environment& environment = context.environment;
   if (!context.is_known_kind())
     return {{name, ProviderState::unverified, "ortvet does not know this kind of environment"}};
+  if (context.facts.image) return judge_provider_files(context, name);
   if (environment.failure) return {{name, ProviderState::unverified, "this environment was not run"}};
   if (!environment.holds_runtime()) return {{name, ProviderState::absent, "ONNX Runtime is not installed"}};
   if (!environment.runtime) return {{name, ProviderState::unverified, "the runtime was not tried"}};
@@ -89,7 +91,9 @@ Judged judge_provider(const CheckContext& context, const std::string& name) {
            .is_unused_remote = is_remote && !is_in(name, context.goal.providers)}};
 }
 
-/// CUDA comes before TensorRT, which needs everything that CUDA needs.
+}  // namespace
+
+// CUDA comes before TensorRT, which needs everything that CUDA needs.
 Strings providers_in_question(const CheckContext& context) {
   Strings names;
   if (context.environment.holds_runtime()) names.emplace_back(kCpuProvider);
@@ -98,11 +102,12 @@ Strings providers_in_question(const CheckContext& context) {
       add_once(names, name);
     for (const Proof& proof : runtime->proofs) add_once(names, proof.provider);
   }
+  if (const auto& runtime = context.environment.runtime) {
+    for (const ProviderFiles& files : runtime->provider_files) add_once(names, files.provider);
+  }
   for (const std::string& name : context.goal.providers) add_once(names, name);
   return names;
 }
-
-}  // namespace
 
 std::vector<ProviderVerdict> provider_verdicts(const CheckContext& context) {
   std::vector<ProviderVerdict> verdicts;

@@ -40,18 +40,19 @@ std::optional<Issue> missing_hardware(const CheckContext& context, const Provide
   const Proof* proof = proof_on(context, provider, device);
   if (proof == nullptr && !provider.exists_on(context.facts.system.os))
     return not_on_this_system(context, provider);
-  if (context.facts.is_target_platform || (proof != nullptr && !proof->failed_stage)) return std::nullopt;
+  if (context.facts.lacks_machine() || (proof != nullptr && !proof->failed_stage)) return std::nullopt;
   const FailedProvider failed{.context = context,
                               .provider = provider,
                               .proof = {.requested_device = device},
                               .linkage = proof != nullptr ? proof->linkage.value_or(Linkage{}) : Linkage{}};
-  if (failed.is_for_target_gpu()) return target_gpu_not_here(provider);
+  if (failed.is_for_target_gpu())
+    return context.facts.image ? std::nullopt : std::optional(target_gpu_not_here(provider));
   // A driver may make its device files only when it is first asked.
   const Vendor* vendor = failed.vendor();
   if (context.is_files_only() && vendor != nullptr && has_device_of(context.facts, *vendor))
     return std::nullopt;
   auto issue = device_not_found(failed);
-  if (issue && provider.vendor == "nvidia") {
+  if (issue && provider.vendor == "nvidia" && !context.facts.image) {
     issue->remedies.push_back(
         {.text = "To prepare an image for a GPU that comes later, name that GPU's compute capability and its "
                  "driver, as in --target-gpu 8.6 --target-driver 570."});

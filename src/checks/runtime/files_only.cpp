@@ -6,8 +6,6 @@
 #include "checks/runtime/native.h"
 
 namespace ortvet {
-namespace {
-
 std::optional<Issue> fault_in_package(const CheckContext& context, const Package& package) {
   const std::string name = context.runtime_name();
   const Subjects subjects{context.runtime_subject()};
@@ -35,8 +33,6 @@ std::optional<Issue> fault_in_package(const CheckContext& context, const Package
                 .evidence = {"no directory on sys.path has NumPy's metadata"}},
                {{{.packages = {"numpy"}}}}};
 }
-
-}  // namespace
 
 std::optional<Issue> fault_in_platform(const CheckContext& context, const Linkage& linkage) {
   auto issue = native_cause(context, {base_name(linkage.path), context.runtime_subject()}, linkage);

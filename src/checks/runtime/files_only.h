@@ -10,5 +10,7 @@ std::optional<Issue> fault_in_platform(const CheckContext& context, const Linkag
 
 /// The file is damaged, or a library that it needs is missing or too old.
 std::optional<Issue> fault_in_library(const CheckContext& context, const Linkage& linkage);
+/// A wheel for another Python, missing files, or no NumPy.
+std::optional<Issue> fault_in_package(const CheckContext& context, const Package& package);
 
 }  // namespace ortvet

@@ -49,7 +49,7 @@ std::optional<Issue> other_architecture(const LoadFailure& load) {
                             Subject::python(Subject::kArchitecture)},
                .title = fmt::format("{} is built for {}, and {} is {}", load.failure_text.component,
                                     differs ? load.linkage.architecture : "another word size",
-                                    python ? "this Python" : "this machine", own),
+                                    python ? "this Python" : load.context.this_place(), own),
                .evidence = load.failure_text.evidence()},
               load.fitting_wheel_or(fmt::format("Use the build for {}.", own))};
   if (load.failure_text.has(FailureTag::no_such_file))

@@ -56,6 +56,7 @@ void check_some_runtime(const CheckContext& context, Issues& found) {
       .finding = {.id = "ort.not-installed"_id,
                   .subjects = {Subject::package("onnxruntime")},
                   .title = goal.is_install_or_build() ? "There is no Python to install into or to build with"
+                           : facts.image              ? "ONNX Runtime was not found in this image"
                                                       : "ONNX Runtime was not found on this machine"},
       .required = goal.requires_runtime() || goal.is_install_or_build()};
   const bool no_python = facts.environments.empty() || goal.is_install_or_build();
@@ -66,6 +67,9 @@ void check_some_runtime(const CheckContext& context, Issues& found) {
       {.text = fmt::format(
            "{}Choose a Python with --python, and ortvet gives the command that installs ONNX Runtime there.",
            no_python ? "Install Python 3 if there is none. " : "")});
+  if (facts.image)
+    issue.remedies = {{.text = "If a program in the image has ONNX Runtime, give its path with --program, "
+                               "--library or --project."}};
   found.push_back(issue);
 }
 
@@ -116,10 +120,14 @@ void check_conflicts(const CheckContext& context, Issues& found) {
   auto owners = context.environment.runtime_packages();
   const auto failure_text = runtime_failure(context);
   const Runtime* runtime = context.imported();
-  const bool hides_provider =
-      runtime != nullptr && std::ranges::any_of(context.goal.providers, [&](const std::string& name) {
-        return !is_in(name, runtime->providers) && overwritten_by_other_runtime(context, name);
-      });
+  const auto is_hidden = [&](const std::string& name) {
+    if (!overwritten_by_other_runtime(context, name)) return false;
+    if (runtime != nullptr) return !is_in(name, runtime->providers);
+    // The distribution that was installed last has its files intact. The others' providers are left behind.
+    return context.facts.image &&
+           !is_in(context.runtime_package()->name, context.knowledge.provider(name)->distributions);
+  };
+  const bool hides_provider = std::ranges::any_of(context.goal.providers, is_hidden);
   const bool blocks = (failure_text && !failure_text->failure.inconclusive()) || hides_provider;
   Issue issue{.finding = {.id = "ort.conflicting-packages"_id,
                           .severity = blocks ? Severity::error : Severity::warning},

@@ -13,7 +13,7 @@ class Pip final : public WheelInstaller {
   Preparation prepare(const EnvironmentView& view) const override {
     Preparation preparation = WheelInstaller::prepare(view);
     const Interpreter& python = view.python();
-    if (python.externally_managed || is_ready(view)) return preparation;
+    if (view.is_externally_managed() || is_ready(view)) return preparation;
     preparation.manual = preparation.manual || !python.ensurepip;
     if (needs_external_pip(view)) {
       preparation.notes.emplace_back("This Python has no pip, so the command uses pip from another Python.");

@@ -11,7 +11,7 @@ class Uv final : public WheelInstaller {
   bool manages(const EnvironmentView& view, const Package* /*package*/) const override {
     const Interpreter& python = view.python();
     return python.uv &&
-           (python.externally_managed ? !python.ensurepip : view.environment.package("pip") == nullptr);
+           (view.is_externally_managed() ? !python.ensurepip : view.environment.package("pip") == nullptr);
   }
 
   CommandLine install(const InstallPackages& operation) const override {

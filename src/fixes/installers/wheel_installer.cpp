@@ -34,7 +34,7 @@ Operations new_environment(const EnvironmentView& view, CreateEnvironment creati
 
 InstallTarget WheelInstaller::target(const EnvironmentView& view) const {
   return {programs().front(), program(view),
-          view.python().externally_managed ? python_in(view.shell(), kNewVenv) : view.environment.path};
+          view.is_externally_managed() ? python_in(view.shell(), kNewVenv) : view.environment.path};
 }
 
 Preparation WheelInstaller::prepare(const EnvironmentView& view) const {
@@ -44,7 +44,7 @@ Preparation WheelInstaller::prepare(const EnvironmentView& view) const {
   if (python.manager == "embedded" && std::ranges::none_of(python.search_path, is_site))
     preparation.notes.emplace_back(
         "First uncomment `import site` in this Python's ._pth file, or it finds no packages.");
-  if (python.externally_managed) {
+  if (view.is_externally_managed()) {
     preparation.operations = new_environment(view, {.directory = kNewVenv, .system_site_packages = true}, {});
     preparation.notes.push_back(
         fmt::format("pip may not change this Python, so use a new environment, and run your program with {}.",
@@ -57,7 +57,7 @@ Preparation WheelInstaller::prepare(const EnvironmentView& view) const {
 Operations WheelInstaller::plan_removal(const EnvironmentView& view,
                                         const std::vector<const Package*>& packages) const {
   // The new environment's packages hide the system's.
-  if (view.python().externally_managed) return {};
+  if (view.is_externally_managed()) return {};
   RemovePackages removal{target(view)};
   for (const Package* package : packages) removal.names.push_back(package->name);
   return {removal};
@@ -81,7 +81,7 @@ Operations WheelInstaller::plan_install(const EnvironmentView& view, const Solut
                                               .directory = change->replaces->location});
     } else {
       const bool is_removed =
-          change->slot == kRuntime && !solution.removed.empty() && !view.python().externally_managed;
+          change->slot == kRuntime && !solution.removed.empty() && !view.is_externally_managed();
       (change->is_reinstall() && !is_removed ? forced : plain).packages.push_back(pinned(*change));
     }
   }

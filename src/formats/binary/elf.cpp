@@ -1,5 +1,7 @@
 #include "formats/binary/elf.h"
 
+#include "core/units.h"
+
 #include <vector>
 
 // Layouts and numbers are those of the System V ABI and of glibc's elf.h.
@@ -78,6 +80,21 @@ class ElfReader {
     return elf;
   }
 
+  /// For a reader that has only the start of the file.
+  std::vector<FileSection> linking_parts() const {
+    // The tables of names and versions are at the start of a segment.
+    constexpr std::uint64_t kLargestTables = 16 * kMiB;
+    constexpr std::size_t kMostParts = 64;
+    std::vector<FileSection> parts;
+    for (const Segment& segment : segment_table().value_or({})) {
+      if (parts.size() >= kMostParts || (segment.type != kLoadSegment && segment.type != kDynamicSegment))
+        continue;
+      parts.push_back({segment.offset, std::min(segment.size, kLargestTables) + kMaxText});
+      parts.push_back({segment.offset + segment.size - 1, 1});
+    }
+    return parts;
+  }
+
   std::optional<FileSection> section(std::string_view name) const {
     const std::size_t entry_size = wide_ ? 64 : 40;
     const std::string table =
@@ -109,19 +126,27 @@ class ElfReader {
     return 0;
   }
 
-  Result<> read_segments() {
+  Result<std::vector<Segment>> segment_table() const {
     const std::size_t entry_size = wide_ ? 56 : 32;
     const std::size_t count = number(header_, 32 + (3 * word_), 2);
     const std::string table = read_(number(header_, 24 + word_, word_), count * entry_size);
     if (header_.size() < 64 || table.size() < count * entry_size) return fail("it is cut short");
-    for (std::size_t at = 0; at < table.size(); at += entry_size) {
-      const Segment segment{number(table, at, 4), number(table, at + (wide_ ? 4 : 24), 4),
-                            number(table, at + word_, word_), number(table, at + (2 * word_), word_),
-                            number(table, at + (4 * word_), word_)};
+    std::vector<Segment> segments;
+    for (std::size_t at = 0; at < table.size(); at += entry_size)
+      segments.push_back({number(table, at, 4), number(table, at + (wide_ ? 4 : 24), 4),
+                          number(table, at + word_, word_), number(table, at + (2 * word_), word_),
+                          number(table, at + (4 * word_), word_)});
+    return segments;
+  }
+
+  Result<> read_segments() {
+    auto table = segment_table();
+    ORTVET_TRY(table);
+    segments_ = *std::move(table);
+    for (const Segment& segment : segments_) {
       if (segment.type == kLoadSegment && segment.size > 0 &&
           read_(segment.offset + segment.size - 1, 1).empty())
         return fail("it is cut short");
-      segments_.push_back(segment);
     }
     return {};
   }
@@ -185,6 +210,13 @@ class ElfReader {
 }  // namespace
 
 Result<Elf> read_elf(const ReadAt& read) { return ElfReader(read).describe(); }
+
+std::vector<FileSection> elf_linking_parts(std::string_view start) {
+  const ReadAt read = [start](std::uint64_t offset, std::size_t size) {
+    return std::string(start.substr(std::min<std::uint64_t>(offset, start.size()), size));
+  };
+  return ElfReader(read).linking_parts();
+}
 
 std::optional<FileSection> find_elf_section(const ReadAt& read, std::string_view name) {
   return ElfReader(read).section(name);

@@ -27,6 +27,8 @@ struct Elf {
 };
 
 Result<Elf> read_elf(const ReadAt& read);
+/// The parts of a file that `read_elf` is likely to read, judging by the file's first bytes.
+std::vector<FileSection> elf_linking_parts(std::string_view start);
 
 std::optional<FileSection> find_elf_section(const ReadAt& read, std::string_view name);
 
