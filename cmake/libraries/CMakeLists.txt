@@ -57,9 +57,12 @@ if(APPLE)
   return()
 endif()
 
+# ortvet only decompresses.
+file(GLOB zstd_sources "${sources}/libzstd/lib/common/*.c" "${sources}/libzstd/lib/decompress/*.c")
+add_library(zstd STATIC ${zstd_sources})
+target_compile_definitions(zstd PRIVATE ZSTD_DISABLE_ASM)
 
-
-# With zlib, and no other library.
+# With zlib and zstd's decoder. Its own search for zstd is off, because that links a test program.
 foreach(option ACL BZip2 CAT CNG CPIO EXPAT ICONV INSTALL LIBB2 LIBXML2 LZ4 LZMA OPENSSL TAR TEST WERROR
                XATTR ZSTD)
   set(ENABLE_${option} OFF CACHE BOOL "")
@@ -68,6 +71,8 @@ set(POSIX_REGEX_LIB NONE CACHE STRING "")
 set(ZLIB_INCLUDE_DIR "${sources}/zlib" CACHE PATH "")
 set(ZLIB_LIBRARY z CACHE STRING "")
 add_subdirectory("${sources}/libarchive" libarchive EXCLUDE_FROM_ALL)
+target_compile_definitions(archive_static PRIVATE HAVE_ZSTD_H=1 HAVE_LIBZSTD=1)
+target_include_directories(archive_static PRIVATE "${sources}/libzstd/lib")
 set_target_properties(archive_static PROPERTIES EXCLUDE_FROM_ALL OFF OUTPUT_NAME archive)
 
 # HTTP and HTTPS, through proxies too. ortvet finds the machine's CA certificates itself.

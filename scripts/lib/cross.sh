@@ -4,7 +4,7 @@
 
 CROSS=$ROOT/build/cross
 # cpp-httplib is here for its licence; conda-forge gives the header.
-LIBRARY_SOURCES=(cpp-httplib curl expat fmtlib googletest libarchive libyaml openssl re2 spdlog sqlite3 zlib)
+LIBRARY_SOURCES=(cpp-httplib curl expat fmtlib googletest libarchive libyaml libzstd openssl re2 spdlog sqlite3 zlib)
 
 # Each target's name, zig's flags for it, and OpenSSL's.
 declare -A TARGETS=(

@@ -46,6 +46,7 @@ def licences(target: str) -> str:
         "spdlog": sources / "spdlog/LICENSE",
         "SQLite": sources / "sqlite3/LICENSE.md",
         "zlib": sources / "zlib/LICENSE",
+        "zstd": sources / "libzstd/LICENSE",
         "CLI11": Path("/usr/share/doc/libcli11-dev/copyright"),
         "JSON for Modern C++": Path("/usr/share/doc/nlohmann-json3-dev/copyright"),
         "protozero": Path("/usr/share/doc/libprotozero-dev/copyright"),

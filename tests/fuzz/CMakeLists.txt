@@ -1,5 +1,5 @@
-add_library(fuzzed_parsers STATIC application_files.cpp hook_records.cpp mutation.cpp parsers.cpp project_files.cpp
-                                  seeds.cpp trial_files.cpp)
+add_library(fuzzed_parsers STATIC application_files.cpp hook_records.cpp image_files.cpp mutation.cpp parsers.cpp
+                                  project_files.cpp seeds.cpp trial_files.cpp)
 target_link_libraries(fuzzed_parsers PUBLIC ortvet_http ortvet_watch GTest::gmock)
 target_compile_options(fuzzed_parsers PRIVATE -O0)
 ortvet_embed(fuzzed_parsers embedded_fixtures "${PROJECT_SOURCE_DIR}/tests/fixtures/released/0.1.0/snapshot.json"

@@ -26,6 +26,7 @@
 #include "formats/text/toml.h"
 #include "hook_records.h"
 #include "hub/messages.h"
+#include "image_files.h"
 #include "project_files.h"
 #include "render/render.h"
 #include "trial_files.h"
@@ -258,7 +259,7 @@ const std::vector<FuzzedParser>& fuzzed_parsers() {
                                                   {"jars", check_jar, jar_seeds},
                                                   {"bundles", check_bundle, bundle_seeds},
                                                   {"java", check_java_build, java_build_seeds},
-                                                  {"node", check_node_files, node_seeds}};
+                                                  {"node", check_node_files, node_seeds},{"images", check_image, image_seeds}};
   return kParsers;
 }
 
