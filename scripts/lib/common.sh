@@ -91,7 +91,7 @@ need_unpacked() {
 
 need_test_tools() {
   need_build_tools
-  need_debian chromium curl openssl postgresql qemu-user-static
+  need_debian chromium curl openssl postgresql qemu-user-static zstd
   need_python_tools test
   need_node_tools
   need_unpacked prometheus promtool

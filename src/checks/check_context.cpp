@@ -16,12 +16,13 @@ std::string CheckContext::runtime_name() const {
   if (const auto& application = environment.application) {
     const RuntimeCopy* copy = application->main_copy();
     return std::string(trim((copy != nullptr ? copy->short_name() : ecosystem().runtime_name(facts.system)) +
-                            " " + application_release()));
+                            " " + release_in_files()));
   }
   const Package* package = runtime_package();
   const std::string name = package != nullptr ? package->name : ecosystem().runtime_name(facts.system);
   if (const Runtime* runtime = imported()) return name + " " + runtime->version;
-  return package != nullptr ? name + " " + package->version : name;
+  return package != nullptr ? name + " " + package->version
+                            : std::string(trim(name + " " + release_in_files()));
 }
 
 const Inventory& CheckContext::inventory() const {

@@ -183,10 +183,10 @@ EnvironmentVerdict summarize_environment(const CheckContext& context, Status sta
                        runtime->dlpack};
   } else if (package != nullptr) {
     verdict.runtime = {package->version};
+  } else if (environment.holds_runtime() && !context.release_in_files().empty()) {
+    verdict.runtime = {context.release_in_files()};
   }
   if (const auto& application = environment.application) {
-    if (!verdict.runtime && environment.holds_runtime() && !context.application_release().empty())
-      verdict.runtime = {context.application_release()};
     if (const RuntimeCopy* copy = application->main_copy(); verdict.runtime && copy != nullptr)
       verdict.runtime->distribution = copy->short_name();
     verdict.application = {application->packaging, application->launcher, application->copies};

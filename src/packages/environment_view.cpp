@@ -22,10 +22,10 @@ const Package* EnvironmentView::runtime_package() const {
   return owners.empty() ? nullptr : owners.front();
 }
 
-std::string EnvironmentView::application_release() const {
-  if (!environment.application) return {};
+std::string EnvironmentView::release_in_files() const {
+  if (!environment.application && !is_files_only()) return {};
   if (environment.runtime && !environment.runtime->version.empty()) return environment.runtime->version;
-  const RuntimeCopy* copy = environment.application->main_copy();
+  const RuntimeCopy* copy = environment.application ? environment.application->main_copy() : nullptr;
   return copy != nullptr ? text_after(copy->version, "", "-") : "";
 }
 
@@ -43,7 +43,7 @@ std::optional<OnnxVersions> EnvironmentView::runtime_reads() const {
   const Package* package = runtime_package();
   return knowledge.runtime_reads(version_or_zero(runtime != nullptr   ? runtime->version
                                                  : package != nullptr ? package->version
-                                                                      : application_release()));
+                                                                      : release_in_files()));
 }
 
 bool EnvironmentView::has_vendor_runtime() const {

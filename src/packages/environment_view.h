@@ -34,8 +34,8 @@ struct EnvironmentView {
   const Runtime* imported() const;
   /// The distribution whose files were imported, or would be.
   const Package* runtime_package() const;
-  /// The release that an application has, or will have, by its files. Empty for any other environment.
-  std::string application_release() const;
+  /// The release by the files, for an application or for a runtime that was not run. Otherwise empty.
+  std::string release_in_files() const;
 
   /// The runtime's package, as the subject of a finding.
   Subject runtime_subject() const;

@@ -108,7 +108,7 @@ def test_every_form_gives_the_same_environment_and_leaves_no_file(ortvet, built)
         ("The files of onnxruntime 1.22.1 show no known problem, and nothing was run.", "/" + LIBRARY)
     }
     assert list(ortvet.home.iterdir()) == []
-    assert "set TMPDIR" in ortvet.refusal("--image", "app.tar", env={"TMPDIR": ortvet.home / "none"})
+    assert "set TMPDIR" in ortvet.refusal("--image", "app.tar", env={"TMPDIR": "/proc"})
 
 
 def test_choosing_among_images(ortvet, built):

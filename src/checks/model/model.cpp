@@ -274,8 +274,8 @@ void check_model(const CheckContext& context, Issues& found) {
     const auto& read = context.environment.runtime;
     const bool must_answer =
         (context.environment.application || context.facts.image) && context.is_files_only() && read;
-    Runtime release{.version = must_answer && !read->version.empty() ? read->version
-                                                                     : context.application_release()};
+    Runtime release{.version =
+                        must_answer || context.environment.application ? context.release_in_files() : ""};
     for (const ProviderFiles& files : read ? read->provider_files : std::vector<ProviderFiles>()) {
       release.providers.push_back(files.provider);
       release.proofs.push_back({files.provider});

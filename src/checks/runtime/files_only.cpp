@@ -51,7 +51,7 @@ std::optional<Issue> fault_in_library(const CheckContext& context, const Linkage
                  context.ecosystem().reinstall_runtime(context)};
   }
   // Nothing is resolved for a library of another architecture.
-  if (linkage.resolved.empty()) return std::nullopt;
+  if (linkage.resolved.empty() && linkage.missing.empty()) return std::nullopt;
   if (!linkage.too_old.empty()) {
     const MissingVersion& gap = linkage.too_old.front();
     return Issue{
