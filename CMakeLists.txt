@@ -43,8 +43,8 @@ include(Embed)
 
 # Each layer uses only those before it.
 foreach(folder src/core src/platform src/formats src/archives src/knowledge probes src/trials src/watch src/packages src/checks
-               src/fixes src/diagnose src/explain src/diff src/render src/store src/net src/app src/daemon src/agent src/hub
-               src/http src/cli bench)
+               src/fixes src/diagnose src/explain src/diff src/render src/store src/net src/app src/events src/daemon src/agent
+               src/hub src/http src/cli bench)
   add_subdirectory(${folder})
 endforeach()
 

@@ -17,14 +17,22 @@ import time
 from pathlib import Path
 
 ROUNDS = 3
-OFFLINE = {"SYFT_CHECK_FOR_APP_UPDATE": "false", "TRIVY_DISABLE_TELEMETRY": "true", "TRIVY_SKIP_VERSION_CHECK": "true"}
+OFFLINE = {
+    "SYFT_CHECK_FOR_APP_UPDATE": "false",
+    "TRIVY_DISABLE_TELEMETRY": "true",
+    "TRIVY_SKIP_VERSION_CHECK": "true",
+}
 
 
 def store(layout: Path, file: Path, media_type: str) -> dict[str, object]:
     with file.open("rb") as opened:
         digest = hashlib.file_digest(opened, "sha256").hexdigest()
     size = file.rename(layout / "blobs/sha256" / digest).stat().st_size
-    return {"mediaType": f"application/vnd.oci.image.{media_type}", "digest": f"sha256:{digest}", "size": size}
+    return {
+        "mediaType": f"application/vnd.oci.image.{media_type}",
+        "digest": f"sha256:{digest}",
+        "size": size,
+    }
 
 
 def write_image(layout: Path, tars: list[Path], command: list[str]) -> None:
@@ -37,11 +45,31 @@ def write_image(layout: Path, tars: list[Path], command: list[str]) -> None:
         with draft.open("wb") as packed:
             subprocess.run(["pigz", "-c", tar], stdout=packed, check=True)
         layers.append(store(layout, draft, "layer.v1.tar+gzip"))
-    draft.write_text(json.dumps({"os": "linux", "architecture": "amd64", "config": {"Cmd": command}, "rootfs": {"type": "layers", "diff_ids": digests}}))
+    draft.write_text(
+        json.dumps(
+            {
+                "os": "linux",
+                "architecture": "amd64",
+                "config": {"Cmd": command},
+                "rootfs": {"type": "layers", "diff_ids": digests},
+            }
+        )
+    )
     config = store(layout, draft, "config.v1+json")
-    draft.write_text(json.dumps({"schemaVersion": 2, "mediaType": "application/vnd.oci.image.manifest.v1+json", "config": config, "layers": layers}))
+    draft.write_text(
+        json.dumps(
+            {
+                "schemaVersion": 2,
+                "mediaType": "application/vnd.oci.image.manifest.v1+json",
+                "config": config,
+                "layers": layers,
+            }
+        )
+    )
     (layout / "oci-layout").write_text('{"imageLayoutVersion": "1.0.0"}')
-    (layout / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": [store(layout, draft, "manifest.v1+json")]}))
+    (layout / "index.json").write_text(
+        json.dumps({"schemaVersion": 2, "manifests": [store(layout, draft, "manifest.v1+json")]})
+    )
 
 
 def run(command: list[str | Path], statuses: tuple[int, ...] = (0,)) -> tuple[float, float]:
@@ -74,13 +102,34 @@ def compare_with_scanners(ortvet: str, python: str, tools: Path, folder: Path) -
         write_image(layout, [folder / "bookworm.tar", environment], ["python3"])
         environment.unlink()
     layers = [blob for blob in (layout / "blobs/sha256").iterdir() if blob.stat().st_size > 1 << 20]
-    check: list[str | Path] = [ortvet, "--image", layout, "--require", "cuda", "--preload-dlls", "--ignore", "image.needs-host"]
+    check: list[str | Path] = [
+        ortvet,
+        "--image",
+        layout,
+        "--require",
+        "cuda",
+        "--preload-dlls",
+        "--ignore",
+        "image.needs-host",
+    ]
     rounds = [(*run(check), decompress(layers)) for _ in range(ROUNDS)]
     ours, memory, plain = (statistics.median(column) for column in zip(*rounds, strict=True))
-    print(f"{sum(layer.stat().st_size for layer in layers) / 1e9:.1f} GB in gzip layers: ortvet {ours:.1f} s in {memory:.0f} MB")
+    print(
+        f"{sum(layer.stat().st_size for layer in layers) / 1e9:.1f} GB in gzip layers: ortvet {ours:.1f} s in {memory:.0f} MB"
+    )
     print(f"  {ours / plain:.2f} times as long as decompressing, {plain:.1f} s")
     scanners: dict[str, list[str | Path]] = {
-        "trivy": ["image", "--quiet", "--offline-scan", "--cache-backend", "memory", "--format", "cyclonedx", "--input", layout],
+        "trivy": [
+            "image",
+            "--quiet",
+            "--offline-scan",
+            "--cache-backend",
+            "memory",
+            "--format",
+            "cyclonedx",
+            "--input",
+            layout,
+        ],
         "syft": ["--quiet", f"oci-dir:{layout}"],
     }
     for name, arguments in scanners.items():
@@ -95,7 +144,9 @@ def compare_file_counts(ortvet: str, folder: Path) -> None:
         if not layout.exists():
             with tarfile.open(tar, "w") as archive:
                 for number in range(count):
-                    info = tarfile.TarInfo(f"srv/application/data/{number // 1000}/{number // 50}/file-{number}.txt")
+                    info = tarfile.TarInfo(
+                        f"srv/application/data/{number // 1000}/{number // 50}/file-{number}.txt"
+                    )
                     info.size = 1000
                     archive.addfile(info, io.BytesIO(os.urandom(500).hex().encode()))
             write_image(layout, [tar], [])

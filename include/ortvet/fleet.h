@@ -19,6 +19,7 @@ struct Tally {
            : status == Status::unknown ? unknown
                                        : error;
   }
+  bool operator==(const Tally&) const = default;
   std::int64_t total() const { return ok + warning + unknown + error; }
 };
 
@@ -52,6 +53,17 @@ struct DeviceName {
   std::string id;
   std::string name;
   ORTVET_FIELDS(id, name)
+};
+
+/// A warning or an error of one device.
+struct DeviceCause {
+  std::string id;
+  std::optional<std::string> provider;
+  Status status = Status::error;
+  std::string title;
+  ORTVET_FIELDS(id, provider, status, title)
+
+  bool is_like(const DeviceCause& other) const { return id == other.id && provider == other.provider; }
 };
 
 /// The devices that share a finding. A device with several findings is in several groups.
@@ -121,8 +133,10 @@ struct FleetReport {
   FleetDistribution distribution;
   /// Only for a profile with `try = true`.
   std::vector<FleetTrial> trials;
+  /// Only for `upgrade`: how to upgrade the devices that can be upgraded. The most common plan is first.
+  std::vector<GroupPlan> upgrades;
   ORTVET_FIELDS(schema, status, summary, answered_at, ortvet, knowledge_date, devices, configurations, counts,
-                causes, ORTVET_AS(spread) distribution, trials)
+                causes, ORTVET_AS(spread) distribution, trials, upgrades)
 };
 
 struct DeviceSummary {
@@ -160,7 +174,12 @@ struct Regression {
   DeviceName device;
   std::int64_t from = 0;
   std::int64_t to = 0;
-  ORTVET_FIELDS(at, summary, was, became, devices, device, from, to)
+  std::optional<std::string> profile;
+  /// What appeared on that most recent device.
+  std::vector<DeviceCause> causes;
+  /// How many of the devices no longer have this regression.
+  std::int64_t recovered = 0;
+  ORTVET_FIELDS(at, summary, was, became, devices, device, from, to, profile, causes, recovered)
 };
 
 }  // namespace ortvet

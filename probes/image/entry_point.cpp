@@ -102,6 +102,8 @@ class EntryPointReader {
     std::string places = option_value(arguments, {"-jar", "-cp", "-classpath", "--class-path"});
     if (places.empty()) places = variable(host_.variables, "CLASSPATH");
     for (const std::string& place : split(places, ":")) {
+      // Without the star, Java takes a directory's class files, and not its jars.
+      if (host_.files->is_folder(absolute_path(place, host_.cwd))) continue;
       const Target target =
           locate_named(EnvironmentKind::library, host_,
                        place.ends_with('*') ? parent_of(absolute_path(place, host_.cwd)) : place);

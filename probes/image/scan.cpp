@@ -157,8 +157,10 @@ class ImageScanner {
   std::optional<StartFault> denial(const std::string& path) const {
     Strings denied = image_.layers != nullptr ? image_.layers->denied_to(user_, path) : Strings();
     if (denied.empty()) return std::nullopt;
-    return StartFault{
-        .problem = StartProblem::denied, .path = host_.files->real_path(path), .denied = std::move(denied)};
+    // The closed directory may be on the way to a link, or on the way from that link to its target.
+    return StartFault{.problem = StartProblem::denied,
+                      .path = is_within(path, denied.back()) ? path : host_.files->real_path(path),
+                      .denied = std::move(denied)};
   }
 
   std::optional<StartFault> start_fault(const std::string& program, bool with_libraries) const {

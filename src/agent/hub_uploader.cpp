@@ -13,7 +13,7 @@ namespace {
 constexpr int kMaxEnrolments = 2;
 
 /// The `detail` of a hub's problem document. Empty for a reply from a proxy or another server.
-std::string detail_of(const HubReply& reply) {
+std::string detail_of(const HttpReply& reply) {
   const auto json = parse_json(reply.body);
   return json && json->contains("detail") && (*json)["detail"].is_string()
              ? printable((*json)["detail"].get<std::string>())
@@ -21,7 +21,7 @@ std::string detail_of(const HubReply& reply) {
 }
 
 template <class T>
-std::optional<T> answer_in(const HubReply& reply) {
+std::optional<T> answer_in(const HttpReply& reply) {
   const auto json = parse_json(reply.body);
   T answer;
   return reply.status == 200 && json && Decoder(Decoder::Unknown::skip).decode(*json, answer)
@@ -29,7 +29,7 @@ std::optional<T> answer_in(const HubReply& reply) {
              : std::nullopt;
 }
 
-UploadResult hub_is_away(const Result<HubReply>& reply) {
+UploadResult hub_is_away(const Result<HttpReply>& reply) {
   if (!reply) return {UploadResult::Outcome::retry_later, printable(reply.error().message)};
   const std::string detail = detail_of(*reply);
   return {UploadResult::Outcome::retry_later,

@@ -1,6 +1,7 @@
 #include "app/goal.h"
 
 #include "app/goal_devices.h"
+#include "app/upgrade.h"
 #include "checks/ecosystems/ecosystem.h"
 #include "diagnose/target_platform.h"
 #include "knowledge/finding_id.h"
@@ -154,7 +155,15 @@ Result<Goal> goal_for(const GoalOptions& words, Goal parts, const Knowledge& kno
   } else if (by_default != nullptr) {
     ORTVET_TRY(by_default(facts, *goal));
   }
+  if (words.upgrade) keep_own_distribution(facts, knowledge, *goal);
   return goal;
+}
+
+Goal with_both_selections(const Goal& earlier, Goal later) {
+  if (earlier.environments.empty()) later.environments.clear();
+  for (const std::string& id : later.environments.empty() ? Strings() : earlier.environments)
+    add_once(later.environments, id);
+  return later;
 }
 
 Result<> select_chosen_or_any(const Facts& facts, Goal& goal) {

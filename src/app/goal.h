@@ -26,6 +26,9 @@ Result<> select_environment(const std::string& selector, const Facts& facts, Goa
 Result<Goal> goal_for(const GoalOptions& words, Goal parts, const Knowledge& knowledge, const Facts& facts,
                       Result<> (*by_default)(const Facts&, Goal&) = nullptr);
 
+/// For a comparison of two snapshots of one machine: the later goal, with the environments of both.
+Goal with_both_selections(const Goal& earlier, Goal later);
+
 /// A hub's default when no environment is named: the first chosen environment, or else any environment.
 Result<> select_chosen_or_any(const Facts& facts, Goal& goal);
 

@@ -2,6 +2,7 @@
 
 #include "app/build.h"
 #include "app/model_files.h"
+#include "app/upgrade.h"
 
 namespace ortvet {
 
@@ -41,6 +42,8 @@ Result<GoalOptions> with_profile(GoalOptions typed, const std::string& name, con
       (typed.*list).insert((typed.*list).begin(), (profile.*list).begin(), (profile.*list).end());
   }
   if (!typed.tolerance) typed.tolerance = profile.tolerance;
+  typed.labels = profile.labels;
+  if (!typed.upgrade) typed.upgrade = profile.upgrade;
   if (!typed.runs) typed.runs = profile.runs;
   if (!typed.environment) typed.environment = profile.environment;
   if (!typed.target_gpu) typed.target_gpu = profile.target_gpu;
@@ -64,6 +67,12 @@ Result<Goal> read_goal_parts(const GoalOptions& words, const Knowledge& knowledg
                                       typed_files);
   ORTVET_TRY(install);
   goal.install = *std::move(install);
+  if (words.upgrade) {
+    if (goal.install || !words.build.empty()) return fail("'upgrade' does not go with an install or a build");
+    auto upgrade = upgrade_request(*words.upgrade);
+    ORTVET_TRY(upgrade);
+    goal.install = *std::move(upgrade);
+  }
   if (!words.build.empty()) {
     auto build = host != nullptr ? load_build_request(words.build, words.ort_version, words.source, *host)
                                  : parse_build_request(words.build, words.ort_version);

@@ -39,9 +39,13 @@ struct GoalOptions {
   Strings option;
   std::optional<double> tolerance;
   std::optional<int> runs;
+  /// A release or "latest", to which the environment's own distribution of the runtime must upgrade.
+  std::optional<std::string> upgrade;
+  /// On a hub, the devices that a profile is for, as in "site=lab2".
+  Strings labels;
   ORTVET_FIELDS(require, ignore, strict, install, build, ort_version, environment, model, requirements,
                 source, target_gpu, target_driver, extras, groups, models, try_, dim, shape, inputs, option,
-                tolerance, runs)
+                tolerance, runs, upgrade, labels)
 
   /// The profile that was merged into these options.
   std::string profile;

@@ -9,6 +9,7 @@ namespace ortvet {
 namespace {
 
 constexpr int kMaxNumber = 100'000'000;
+constexpr std::size_t kMaxWebhooks = 16;
 
 /// Where each setting came from, as the start of an error message.
 using Origins = std::map<std::string, std::string>;
@@ -39,6 +40,10 @@ void make_absolute(Settings& settings, const std::string& base, const Variables&
     resolve(profile.source);
     std::ranges::for_each(profile.requirements, resolve);
   }
+  for (WebhookSettings& webhook : settings.webhook) {
+    resolve(webhook.secret_file);
+    resolve(webhook.ca_file);
+  }
   for (ConfiguredEnvironment& environment : settings.environment) {
     resolve(environment.cwd);
     resolve(environment.library);
@@ -60,12 +65,24 @@ std::string settings_file(const SettingSources& sources) {
   return "";
 }
 
+/// A profile's labels may be a table, as in the API, or a list, as in the setting `label`.
+void turn_labels_into_lists(Json& settings) {
+  if (!settings.contains("profile")) return;
+  for (Json& profile : settings["profile"]) {
+    if (!profile.contains("labels") || !profile["labels"].is_object()) continue;
+    const Json table = std::exchange(profile["labels"], Json::array());
+    for (const auto& [key, value] : table.items())
+      profile["labels"].push_back(key + "=" +
+                                  (value.is_string() ? value.get<std::string>() : dump_json(value)));
+  }
+}
+
 Result<> read_file(const SettingSources& sources, Settings& settings, Origins& origins) {
   const std::string path = settings_file(sources);
   if (path.empty()) return {};
   const auto text = read_input(path, kMiB);
   ORTVET_TRY(text);
-  if (const auto decoded = decode_toml(*text, settings); !decoded)
+  if (const auto decoded = decode_toml(*text, settings, turn_labels_into_lists); !decoded)
     return fail("{}: {}", path, decoded.error().message);
   for (const auto& [name, line] : toml_lines(*text)) origins[name] = fmt::format("{}: line {}", path, line);
   make_absolute(settings, parent_of(absolute_path(path, sources.cwd)), sources.variables);
@@ -136,6 +153,15 @@ Result<> validate(const Settings& settings, Origins& origins) {
       return fail("{}: a profile's name is made of letters, digits, - and _", origins["profile." + name]);
     if (profile.try_ && profile.model_paths().empty())
       return fail("{}: a profile with try = true needs a model", origins["profile." + name]);
+    if (const auto labels = parse_labels(profile.labels); !labels)
+      return fail("{}: {}", origins["profile." + name + ".labels"], labels.error().message);
+  }
+  for (std::size_t i = 0; i < settings.webhook.size(); ++i) {
+    const std::string& origin = origins[fmt::format("webhook[{}]", i)];
+    if (i == kMaxWebhooks) return fail("{}: there may be at most {} webhooks", origin, kMaxWebhooks);
+    if (settings.webhook[i].url.empty()) return fail("{}: a webhook needs a url", origin);
+    if (!is_in(settings.webhook[i].format, {"json", "slack"}))
+      return fail("{}: a webhook's format must be json or slack", origin);
   }
   for (std::size_t i = 0; i < settings.environment.size(); ++i) {
     const ConfiguredEnvironment& entry = settings.environment[i];

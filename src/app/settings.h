@@ -26,6 +26,15 @@ struct ConfiguredEnvironment {
   ORTVET_FIELDS(python, library, project, program, user, cwd, env, preload_dlls)
 };
 
+struct WebhookSettings {
+  std::string url;
+  /// "json" or "slack".
+  std::string format = "json";
+  std::string secret_file;
+  std::string ca_file;
+  ORTVET_FIELDS(url, format, secret_file, ca_file)
+};
+
 struct Settings {
   std::string listen;
   std::string state;
@@ -48,6 +57,8 @@ struct Settings {
   Profiles profile;
   std::string tls_cert;
   std::string tls_key;
+  std::vector<WebhookSettings> webhook;
+  int event_limit = 200'000;
 
   // Settings of an agent.
   std::string hub;
@@ -66,7 +77,7 @@ struct Settings {
   ORTVET_FIELDS(listen, state, knowledge, log_level, scan_interval, probe_timeout, request_wait, install_wait,
                 history_limit, scans_per_minute, upload_quota, discover, search, allowed_hosts, environment,
                 profile, tls_cert, tls_key, hub, name, label, interval, ca_file, join_token_file, allow_http,
-                database, device_history, device_limit, trial_timeout, trial_memory)
+                database, device_history, device_limit, trial_timeout, trial_memory, webhook, event_limit)
 };
 
 struct SettingSources {

@@ -46,6 +46,12 @@ bool on_packages_not_run(const CheckContext& context) {
          (on_kept_runtime(context) && context.environment.failure && context.runtime_package() != nullptr);
 }
 
+bool on_runtime_not_run(const CheckContext& context) {
+  const auto& runtime = context.environment.runtime;
+  return on_packages_not_run(context) || (on_kept_runtime(context) && runtime && runtime->import.failure &&
+                                          context.runtime_package() != nullptr);
+}
+
 /// A source build may be for another machine.
 bool on_required_provider(const CheckContext& context) {
   return on_environment(context) && !context.goal.build && affects_status(context.role());
@@ -127,7 +133,7 @@ constexpr auto kChecks = std::to_array<CheckRow>({
     {on_packages_not_run, check_cpu_baseline},
     {on_packages_not_run, check_onnx_versions},
     {on_packages_not_run, check_cuda_build},
-    {on_packages_not_run, check_runtime_meets_goal},
+    {on_runtime_not_run, check_runtime_meets_goal},
     {on_runtime_in_image, check_image_providers},
     {on_predicted_install, check_path_lengths},
     {on_required_device, check_required_devices},

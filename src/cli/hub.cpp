@@ -6,7 +6,7 @@
 #include "cli/console.h"
 #include "cli/server_runner.h"
 #include "http/routes.h"
-#include "hub/fleet.h"
+#include "hub/fleet_watcher.h"
 #include "platform/files.h"
 #include "platform/signals.h"
 #include "platform/terminal.h"
@@ -51,6 +51,8 @@ Result<int> run_hub(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   const bool is_shared = !settings.database.empty();
   if (is_shared) ORTVET_TRY(check_database_url(settings.database));
+  auto webhooks = open_webhooks(settings);
+  ORTVET_TRY(webhooks);
   auto listening = listen(settings);
   ORTVET_TRY(listening);
   if (is_shared) ORTVET_TRY(make_private_folder(settings.state));
@@ -60,7 +62,7 @@ Result<int> run_hub(const Invocation& invocation) {
       Connections::open(is_shared ? settings.database : state->database_path(), is_stop_signal_pending);
   if (!connections && is_stop_signal_pending()) return 0;
   ORTVET_TRY(connections);
-  Hub hub(*std::move(connections), settings, *invocation.knowledge);
+  Hub hub(*std::move(connections), *std::move(webhooks), settings, *invocation.knowledge);
   auto tokens = hub.tokens.set_up(invocation.host.variables);
   if (!tokens && tokens.error().code == EILSEQ)
     tokens = hub.tokens.set_up_without_database(invocation.host.variables);
@@ -75,15 +77,13 @@ Result<int> run_hub(const Invocation& invocation) {
       settings,
       invocation.host,
       uploads,
+      hub.events,
       nullptr,
       nullptr,
       &hub};
-  // Warms the cache, so that the first request does not have to parse every configuration.
-  const std::jthread warming([&] { static_cast<void>(answer_fleet(hub, {}, {.with_plans = false})); });
-  return serve_until_stopped(invocation, *listening, service, hub_banner(*listening, *tokens), [&] {
-    hub.evaluator.stop();
-    hub.connections->stop();
-  });
+  const FleetWatcher watcher(hub);
+  return serve_until_stopped(invocation, *listening, service, hub_banner(*listening, *tokens),
+                             [&] { hub.stop(); });
 }
 
 Result<int> run_migrate(const Invocation& invocation) {

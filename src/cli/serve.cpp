@@ -96,6 +96,8 @@ Result<int> run_serve(const Invocation& invocation) {
   ORTVET_TRY(probe);
   const auto tries = wants_trials(invocation);
   ORTVET_TRY(tries);
+  auto webhooks = open_webhooks(settings);
+  ORTVET_TRY(webhooks);
   auto listening = listen(settings);
   ORTVET_TRY(listening);
   // A daemon that stores nothing leaves the state directory free for another daemon.
@@ -106,8 +108,12 @@ Result<int> run_serve(const Invocation& invocation) {
   const auto token = token_for(invocation, listening->address);
   ORTVET_TRY(token);
   // Another machine's snapshot does not belong in this machine's history.
-  const auto history = History::open(live ? state->database_path() : ":memory:", settings.history_limit);
+  const std::string database_path = live ? state->database_path() : ":memory:";
+  const auto history = History::open(database_path, settings.history_limit);
   ORTVET_TRY(history);
+  const auto database = SharedDatabase::open_for_machine(database_path);
+  ORTVET_TRY(database);
+  Events events(*database, false, *std::move(webhooks), settings, *invocation.knowledge, &invocation.host);
   TrialScheduler trials(invocation.host, settings, *invocation.knowledge);
   if (*tries) {
     if (const auto stored = last_stored(**history)) trials.recall(*stored);
@@ -121,6 +127,7 @@ Result<int> run_serve(const Invocation& invocation) {
   }
 
   Monitor monitor(*std::move(probe), **history, settings);
+  MachineWatcher watcher(monitor, **history, events, settings, *invocation.knowledge);
   std::jthread reporting = agent ? agent->start(monitor) : std::jthread();
   std::jthread trying = *tries ? trials.start(monitor) : std::jthread();
   // The state directory is on a disk, while /tmp may be in memory.
@@ -131,11 +138,13 @@ Result<int> run_serve(const Invocation& invocation) {
                   settings,
                   invocation.host,
                   uploads,
+                  events,
                   &monitor,
                   history->get(),
                   nullptr,
                   live,
-                  *tries ? &trials : nullptr};
+                  *tries ? &trials : nullptr,
+                  &watcher};
   const bool has_default = invocation.arguments.where.names_any() || !settings.environment.empty();
   const BannerRows rows{
       {"Dashboard", dashboard_link(*listening, token->token)},
@@ -144,6 +153,7 @@ Result<int> run_serve(const Invocation& invocation) {
   return serve_until_stopped(invocation, *listening, service, rows, [&] {
     reporting.request_stop();
     trying.request_stop();
+    events.webhooks.stop();
     monitor.stop();
   });
 }

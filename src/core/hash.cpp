@@ -5,6 +5,7 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/sha.h>
 
 #include <array>
@@ -37,16 +38,25 @@ std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
-std::string sha256_hex(std::string_view bytes) {
+std::string sha256_bytes(std::string_view bytes) {
   const auto digest = sha256_digest(bytes);
-  return to_hex({reinterpret_cast<const char*>(digest.data()), digest.size()});
+  return {digest.begin(), digest.end()};
 }
+
+std::string sha256_hex(std::string_view bytes) { return to_hex(sha256_bytes(bytes)); }
 
 std::string sha256_base64url(std::string_view bytes) {
   const auto digest = sha256_digest(bytes);
   std::array<unsigned char, std::size_t{2} * SHA256_DIGEST_LENGTH> text{};
   EVP_EncodeBlock(text.data(), digest.data(), SHA256_DIGEST_LENGTH);
   return replace_all(replace_all(reinterpret_cast<const char*>(text.data()), "+", "-"), "/", "_");
+}
+
+std::string hmac_sha256_hex(std::string_view secret, std::string_view bytes) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  HMAC(EVP_sha256(), secret.data(), static_cast<int>(secret.size()),
+       reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data(), nullptr);
+  return to_hex({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
 
 bool same_secret(std::string_view a, std::string_view b) {

@@ -1,2 +1,2 @@
-# Keeps a machine's snapshot current, and stores its history.
-ortvet_layer(daemon USES app store LIBRARIES spdlog::spdlog)
+# Keeps a machine's snapshot current, stores its history, and raises its events.
+ortvet_layer(daemon USES events LIBRARIES spdlog::spdlog)

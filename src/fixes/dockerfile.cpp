@@ -74,6 +74,12 @@ class DockerfileWriter {
     const bool needs_root = view_.environment.context.user != "root" && !user.empty() &&
                             (runtime == nullptr || runtime->location != view_.python().user_site);
     if (needs_root) lines_.emplace_back("USER root");
+    // pip would count root's own packages as installed, and the image's user cannot read them.
+    const auto is_in_home_of_root = [](const std::string& folder) {
+      return is_within(folder, "/root/.local");
+    };
+    if (needs_root && std::ranges::any_of(view_.facts.image.value().runtime_folders, is_in_home_of_root))
+      commands_.insert(commands_.begin(), "export PYTHONNOUSERSITE=1");
     lines_.push_back("RUN " + join(std::exchange(commands_, {}), " && "));
     if (needs_root) lines_.push_back("USER " + user);
   }

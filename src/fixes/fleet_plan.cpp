@@ -1,6 +1,7 @@
 #include "fixes/fleet_plan.h"
 
 #include "fixes/commands.h"
+#include "fixes/package_planner.h"
 
 namespace ortvet {
 namespace {
@@ -130,6 +131,21 @@ GroupStep step_for_group(const Step& step, const Facts& facts, const Goal& goal,
   if (shared && !shared->summary.empty()) return {manual + " " + shared->summary};
   const CatalogueEntry* entry = step.resolves.empty() ? nullptr : knowledge.finding(step.resolves.front());
   return {entry != nullptr ? manual + " " + entry->explanation : manual};
+}
+
+std::vector<GroupStep> upgrade_for_group(const EnvironmentView& view, const std::string& release) {
+  const Package* own = view.runtime_package();
+  const Inventory inventory(view);
+  const PackagePlanner planner(inventory);
+  const auto plan = planner.plan({.packages = {fmt::format("{}=={}", kRuntime, release)},
+                                  .runtime_from = Strings{own != nullptr ? own->name : "onnxruntime"}});
+  if (!plan) return {{"By hand, because ortvet finds no safe set of releases for this upgrade."}};
+  std::vector<GroupStep> steps;
+  for (Step& step : planner.steps(*plan)) {
+    step.environment = view.environment.id;
+    steps.push_back(step_for_group(step, view.facts, view.goal, view.knowledge));
+  }
+  return steps;
 }
 
 }  // namespace ortvet

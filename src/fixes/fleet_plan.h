@@ -8,9 +8,13 @@
 #include "knowledge/knowledge.h"
 #include "ortvet/fleet.h"
 #include "ortvet/goal.h"
+#include "packages/environment_view.h"
 
 namespace ortvet {
 
 GroupStep step_for_group(const Step& step, const Facts& facts, const Goal& goal, const Knowledge& knowledge);
+
+/// The steps that change the environment's runtime to another release of the same distribution.
+std::vector<GroupStep> upgrade_for_group(const EnvironmentView& view, const std::string& release);
 
 }  // namespace ortvet

@@ -3,9 +3,11 @@
 
 #include "app/goal.h"
 #include "core/hash.h"
+#include "events/question_fault.h"
 #include "http/goal_params.h"
 #include "http/handlers.h"
 #include "http/sent_file.h"
+#include "hub/device_groups.h"
 #include "hub/device_list.h"
 #include "hub/fleet.h"
 #include "hub/messages.h"
@@ -30,11 +32,41 @@ Result<FleetQuestion> image_question(const Request& request, const GoalParams& a
   ORTVET_TRY(goal);
   goal->expects_runtime = true;
   goal->needs_trials = false;
-  return FleetQuestion{*std::move(goal), asked.words.environment, std::nullopt,
-                       std::make_shared<const Facts>(std::move(snapshot->facts))};
+  const auto fault = fault_in_question(*goal, knowledge);
+  return FleetQuestion{.goal = *std::move(goal),
+                       .environment = asked.words.environment,
+                       .key = std::nullopt,
+                       .image = std::make_shared<const Facts>(std::move(snapshot->facts)),
+                       .fault = fault};
+}
+
+Result<FleetQuestion> policy_question(const Request& request, Service& service) {
+  const auto name = request.value("profile");
+  if (!name) return FleetQuestion{};
+  ORTVET_TRY(with_profile({}, *name, service.settings.profile));
+  return service.hub->question(*service.events.policies.find(*name));
+}
+
+/// The labels of the request, and those of its profile.
+Result<Labels> asked_labels(const Request& request, const Service& service) {
+  auto labels = parse_labels(request.values("label"));
+  ORTVET_TRY(labels);
+  const auto profile = service.settings.profile.find(request.value("profile").value_or(""));
+  if (profile == service.settings.profile.end()) return labels;
+  for (const auto& [key, value] : parse_labels(profile->second.labels).value_or({})) {
+    if (labels->try_emplace(key, value).first->second != value)
+      return fail("the profile {} is only for the devices with {}={}", profile->first, key, value);
+  }
+  return labels;
 }
 
 Result<FleetQuestion> fleet_question(const Request& request, Service& service) {
+  const auto is_given = [&](const char* name) { return request.query.contains(name); };
+  if (request.method != "POST" &&
+      std::ranges::none_of(std::array{"require", "install", "upgrade", "build", "ort-version", "ignore",
+                                      "strict", "environment"},
+                           is_given))
+    return policy_question(request, service);
   if (request.flag("image") && (request.value("file") || request.value("model-name")))
     return fail("the body is either an image's snapshot, a model or a dependency file");
   const auto asked = read_goal_params(request, service);
@@ -63,13 +95,15 @@ Result<std::pair<std::string, std::string>> read_cursor(std::string_view cursor)
   return std::pair(text_after(text, "", "\n"), text_after(text, "\n", ""));
 }
 
-Result<DeviceFilter> device_filter(const Request& request, const Knowledge& knowledge) {
-  auto labels = parse_labels(request.values("label"));
+Result<DeviceFilter> device_filter(const Request& request, const Service& service) {
+  const Knowledge& knowledge = service.knowledge;
+  auto labels = asked_labels(request, service);
   ORTVET_TRY(labels);
   DeviceFilter filter{.selection = {*std::move(labels), std::string(trim(request.value("q").value_or(""))),
                                     request.flag("revoked")},
                       .cause = lower(request.value("cause").value_or("")),
                       .provider = request.value("provider").value_or("")};
+  if (request.flag("all")) filter.selection.revoked.reset();
   if (request.value("cause") && knowledge.finding(filter.cause) == nullptr)
     return fail("no finding has the id '{}'{}", filter.cause,
                 did_you_mean(filter.cause, knowledge.finding_ids()));
@@ -86,7 +120,7 @@ Result<DeviceFilter> device_filter(const Request& request, const Knowledge& know
 }  // namespace
 
 Result<Response> answer_fleet_question(const Request& request, Service& service) {
-  auto labels = parse_labels(request.values("label"));
+  auto labels = asked_labels(request, service);
   ORTVET_TRY(labels);
   const auto at_least = request.value("at-least");
   const auto quorum = at_least ? Quorum::parse(*at_least) : Quorum{};
@@ -99,7 +133,7 @@ Result<Response> answer_fleet_question(const Request& request, Service& service)
 }
 
 Result<Response> answer_devices(const Request& request, Service& service) {
-  const auto filter = device_filter(request, service.knowledge);
+  const auto filter = device_filter(request, service);
   ORTVET_TRY(filter);
   const auto size = page_size(request);
   ORTVET_TRY(size);
@@ -133,12 +167,34 @@ Result<Response> answer_devices(const Request& request, Service& service) {
   return json_answer(page);
 }
 
+Result<Response> get_labels(const Request& request, Service& service) {
+  const auto size = page_size(request);
+  ORTVET_TRY(size);
+  const auto groups = group_devices(*service.hub, {}, {}, false);
+  ORTVET_TRY(groups);
+  const auto after = read_cursor(request.value("cursor").value_or(to_hex("\n")));
+  ORTVET_TRY(after);
+  const std::string search = lower(request.value("q").value_or(""));
+  Listing<ValueCount> page;
+  for (const auto& [label, devices] : groups->label_counts()) {
+    if (label <= after->first || !contains(lower(label), search)) continue;
+    if (std::ssize(page.items) == *size) {
+      page.next = to_hex(page.items.back().value + "\n");
+      break;
+    }
+    page.items.push_back({label, devices});
+  }
+  return json_answer(page);
+}
+
 Result<Response> get_regressions(const Request& request, Service& service) {
-  const auto labels = parse_labels(request.values("label"));
+  const auto labels = asked_labels(request, service);
   ORTVET_TRY(labels);
   const auto size = page_size(request);
   ORTVET_TRY(size);
-  auto regressions = recent_regressions(*service.hub, *labels, static_cast<std::size_t>(*size));
+  const auto question = policy_question(request, service);
+  ORTVET_TRY(question);
+  auto regressions = recent_regressions(*service.hub, *question, *labels, static_cast<std::size_t>(*size));
   ORTVET_TRY(regressions);
   return json_answer(Listing<Regression>{*std::move(regressions)});
 }

@@ -23,7 +23,8 @@ Result<GoalParams> read_goal_params(const Request& request, Service& service) {
                                           .groups = request.values("group"),
                                           .build = build.value_or(""),
                                           .ort_version = request.value("ort-version").value_or(""),
-                                          .environment = request.value("environment")};
+                                          .environment = request.value("environment"),
+                                          .upgrade = request.value("upgrade")};
   if (const auto profile = request.value("profile"))
     words = with_profile(*words, *profile, service.settings.profile);
   ORTVET_TRY(words);

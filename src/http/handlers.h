@@ -21,7 +21,12 @@ Handler get_daemon_metrics;
 Handler answer_fleet_question;
 Handler answer_devices;
 Handler get_regressions;
+Handler get_labels;
 Handler get_hub_metrics;
+
+Handler get_events;
+Handler get_webhooks;
+Handler get_policies;
 
 Handler post_enrolment;
 Handler post_device_snapshot;

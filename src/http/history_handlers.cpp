@@ -85,7 +85,8 @@ Result<Response> answer_diff(const Request& request, Service& service) {
   const auto goal = parse_goal_for_both(asked->words, service.knowledge, from->snapshot->facts,
                                         to->snapshot->facts, asked->parts);
   ORTVET_TRY(goal);
-  Diff diff = compare(*from->snapshot, *to->snapshot, *goal, service.knowledge);
+  const EnvironmentChoice choose = request.method == "POST" ? nullptr : (*machine)->environment_choice();
+  Diff diff = compare_in_history(*from->snapshot, *to->snapshot, *goal, choose, service.knowledge);
   diff.from.snapshot = from->id;
   diff.to.snapshot = to->id;
   return rendered(request, diff);

@@ -49,6 +49,9 @@ Parameters goal_parameters() {
       {"require", "Providers, training, ortmodule, dlpack or CPU features, separated by commas", Type::texts},
       {"install", "A requirement that must install from wheels and work with the installed packages",
        Type::texts},
+      {"upgrade",
+       "A release such as 1.24.1, or `latest`, to which the installed distribution of ONNX Runtime must "
+       "upgrade"},
       {"build", "The flags of a source build that must be able to succeed"},
       {"ort-version", "The release that `build` is for"},
       {"profile", "A goal from the settings file"},
@@ -175,7 +178,8 @@ Routes fleet_routes() {
                                          split(value_names(Status{}), ",")},
                                         {"cause", "Only the devices with this finding"},
                                         {"provider", "Only the devices with a finding about this provider"},
-                                        {"revoked", "List the revoked devices instead", Type::flag}};
+                                        {"revoked", "List the revoked devices instead", Type::flag},
+                                        {"all", "List the revoked devices too", Type::flag}};
   return also_with_image({"GET", "/api/v1/fleet", answer_fleet_question,
                           "The result of a goal on every device, grouped by cause", readers(),
                           in_every_format<FleetReport>(), judging}) +
@@ -195,7 +199,22 @@ Routes fleet_routes() {
                  "Recent changes that caused a warning or an error, newest first",
                  readers(),
                  {schema_of<Listing<Regression>>},
-                 {page_parameters().front(), label}},
+                 {page_parameters().front(),
+                  label,
+                  {"profile", "Judge the changes by this profile, on its devices"}}},
+                {"GET",
+                 "/api/v1/labels",
+                 get_labels,
+                 "Each label, with its number of devices",
+                 readers(),
+                 {schema_of<Listing<ValueCount>>},
+                 page_parameters() + Parameters{{"q", "A part of the label"}}},
+                {"GET",
+                 "/api/v1/policies",
+                 get_policies,
+                 "The verdict with no goal and each profile, now and over time",
+                 readers(),
+                 {schema_of<Listing<PolicyState>>}},
                 {"GET",
                  "/metrics",
                  get_hub_metrics,
@@ -205,6 +224,28 @@ Routes fleet_routes() {
                  {},
                  {},
                  /*works_without_database=*/true}};
+}
+
+Routes event_routes(const Parameters& more) {
+  const Parameters selecting{
+      {"after", "Only the events after this id, oldest first", Type::number},
+      {"kind", "Only the events of this kind", Type::text, {"regressed", "recovered", "silent"}},
+      {"profile", "Only the events of this profile, or if it is empty, of the verdict with no goal"},
+      {"open", "Only the events whose device has not recovered, or with `false`, only the others",
+       Type::flag}};
+  return {{"GET",
+           "/api/v1/events",
+           get_events,
+           "Regressions, recoveries and silences, newest first",
+           readers(),
+           {schema_of<Listing<Event>>},
+           page_parameters() + selecting + more},
+          {"GET",
+           "/api/v1/webhooks",
+           get_webhooks,
+           "The state of each webhook",
+           readers(),
+           {schema_of<Listing<WebhookState>>}}};
 }
 
 Json enrolment_schema(Json& named) {
@@ -284,7 +325,7 @@ Routes with_format_parameters(Routes routes) {
 }  // namespace
 
 std::vector<Route> daemon_routes() {
-  return with_format_parameters(server_routes() + machine_routes("/api/v1") +
+  return with_format_parameters(server_routes() + machine_routes("/api/v1") + event_routes({}) +
                                 Routes{{"POST",
                                         "/api/v1/scans",
                                         post_scan,
@@ -308,8 +349,11 @@ std::vector<Route> daemon_routes() {
 std::vector<Route> hub_routes() {
   const std::string device = "/api/v1/devices/{device}";
   // The agents' routes come first, because routes are tried in order.
-  return with_format_parameters(membership_routes(device) + server_routes() + fleet_routes() +
-                                machine_routes(device));
+  return with_format_parameters(
+      membership_routes(device) + server_routes() + fleet_routes() +
+      event_routes({{"device", "Only the events of the device with this id or name"},
+                    {"label", "KEY=VALUE: only the events of devices that had this label", Type::texts}}) +
+      machine_routes(device));
 }
 
 }  // namespace ortvet

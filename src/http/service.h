@@ -1,6 +1,7 @@
 // What handlers work with, and the checks that every request passes before it reaches one.
 #pragma once
 
+#include "daemon/machine_watcher.h"
 #include "daemon/trial_scheduler.h"
 #include "http/access.h"
 #include "http/route.h"
@@ -36,6 +37,7 @@ struct Service {
   const Settings& settings;
   const Host& host;
   Uploads& uploads;
+  Events& events;
 
   // A daemon has the first two, and a hub the third.
   Monitor* monitor = nullptr;
@@ -45,6 +47,8 @@ struct Service {
   bool live = false;
   /// Set in a daemon whose settings ask for trials.
   TrialScheduler* trials = nullptr;
+  /// Set in a daemon.
+  MachineWatcher* watcher = nullptr;
 
   BodyBudget body_budget;
   Timeline timeline;

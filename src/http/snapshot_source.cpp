@@ -1,8 +1,8 @@
 #include "http/snapshot_source.h"
 
+#include "app/goal.h"
 #include "app/stale_findings.h"
 #include "http/service.h"
-#include "hub/device_list.h"
 #include "hub/messages.h"
 #include "hub/snapshot_split.h"
 
@@ -30,6 +30,8 @@ class OwnMachine : public SnapshotSource {
                         observation->number};
   }
 
+  EnvironmentChoice environment_choice() const override { return nullptr; }
+
   Result<std::vector<HistoryEntry>> list(std::int64_t before, std::int64_t count) override {
     return readable(service_.history->list(before, count));
   }
@@ -50,12 +52,12 @@ class OwnMachine : public SnapshotSource {
 
 class HubDevice : public SnapshotSource {
  public:
-  HubDevice(Hub& hub, const DeviceRow& row)
+  HubDevice(Hub& hub, const FleetDevice& row)
       : hub_(hub),
         id_(row.id),
         readings_(row.readings),
         sight_{nullptr, row.snapshot > 0 ? std::optional(row.snapshot) : std::nullopt,
-               row.seen_at > 0 ? timestamp_of(row.seen_at) : "", why_unknown(row, unix_seconds_now())} {}
+               row.seen_at > 0 ? timestamp_of(row.seen_at) : "", row.why_unknown(row.read_at)} {}
 
   Result<SnapshotView> current(const Monitor::Selection& /*selection*/) override {
     SnapshotView view = sight_;
@@ -70,6 +72,8 @@ class HubDevice : public SnapshotSource {
     }
     return view;
   }
+
+  EnvironmentChoice environment_choice() const override { return select_chosen_or_any; }
 
   Result<std::vector<HistoryEntry>> list(std::int64_t before, std::int64_t count) override {
     return hub_.store.list(id_, before, count);
@@ -96,12 +100,13 @@ class HubDevice : public SnapshotSource {
 
 Result<std::unique_ptr<SnapshotSource>> SnapshotSource::of(const Request& request, Service& service) {
   if (service.hub == nullptr) return std::unique_ptr<SnapshotSource>(std::make_unique<OwnMachine>(service));
-  std::unique_ptr<SnapshotSource> device;
-  ORTVET_TRY(service.hub->store.each_device(
-      {.with_readings = true, .id = request.argument("device")},
-      [&](const DeviceRow& row) { device = std::make_unique<HubDevice>(*service.hub, row); }));
-  if (device == nullptr) return no_such_device();
-  return device;
+  Hub& hub = *service.hub;
+  const auto id = id_of_device(hub.store, request.argument("device"));
+  ORTVET_TRY(id);
+  const auto devices = read_devices(hub.store, hub.outlines, {.with_readings = true, .ids = Strings{*id}});
+  ORTVET_TRY(devices);
+  if (devices->empty()) return no_such_device();
+  return std::unique_ptr<SnapshotSource>(std::make_unique<HubDevice>(hub, devices->front()));
 }
 
 Result<std::string> SnapshotSource::past_document(std::int64_t id) {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "daemon/monitor.h"
+#include "http/history_diff.h"
 #include "http/message.h"
 #include "ortvet/report.h"
 #include "store/history.h"
@@ -35,6 +36,7 @@ class SnapshotSource {
 
   /// A daemon waits for installs in the selected environments.
   virtual Result<SnapshotView> current(const Monitor::Selection& selection) = 0;
+  virtual EnvironmentChoice environment_choice() const = 0;
   /// The same as History's functions.
   virtual Result<std::vector<HistoryEntry>> list(std::int64_t before, std::int64_t count) = 0;
   virtual Result<std::optional<std::string>> document(std::int64_t id) = 0;

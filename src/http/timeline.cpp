@@ -1,21 +1,18 @@
 #include "http/timeline.h"
 
-#include "diagnose/diagnose.h"
-#include "diff/diff.h"
-
 namespace ortvet {
 
 namespace {
 
 TimelineEntry judge_stretch(const Result<Snapshot>& snapshot, const Result<Snapshot>& earlier,
-                            const Knowledge& knowledge) {
+                            EnvironmentChoice choose, const Knowledge& knowledge) {
   if (!snapshot) return {.summary = snapshot.error().message};
   if (earlier) {
-    const Diff diff = compare(*earlier, *snapshot, {}, knowledge);
+    const Diff diff = compare_in_history(*earlier, *snapshot, {}, choose, knowledge);
     return {.status = diff.to.status, .summary = diff.to.summary, .change = diff.summary};
   }
-  const Report report = diagnose(*snapshot, {}, knowledge);
-  return {.status = report.status, .summary = report.summary};
+  const DiffSide first = verdict_side(*snapshot, {}, choose, knowledge);
+  return {.status = first.status, .summary = first.summary};
 }
 
 }  // namespace
@@ -33,7 +30,8 @@ std::vector<TimelineEntry> Timeline::describe(const std::vector<HistoryEntry>& e
     const auto known = known_.find(key);
     if (!known && !snapshot) snapshot = machine.past(entry.id);
     if (!known && before != nullptr) earlier = machine.past(before->id);
-    const TimelineEntry judged = known ? *known : judge_stretch(snapshot, earlier, knowledge);
+    const TimelineEntry judged =
+        known ? *known : judge_stretch(snapshot, earlier, machine.environment_choice(), knowledge);
     if (!known && snapshot && (earlier || before == nullptr)) known_.keep(key, judged);
     lines.push_back({entry.id, entry.facts_hash, entry.first_probed_at, entry.probed_at, judged.status,
                      judged.summary, judged.change});

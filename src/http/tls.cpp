@@ -6,6 +6,29 @@
 #include <openssl/ssl.h>
 
 namespace ortvet {
+namespace {
+
+/// A key exchange on P-384 or P-521 costs more than all the rest of a heartbeat, and some systems prefer
+/// those groups. So they are used only with a client that offers neither X25519 nor P-256. Any other client
+/// that begins with such a key is asked for another.
+int prefer_fast_groups(SSL* ssl, int* /*alert*/, void* /*data*/) {
+  constexpr unsigned char kP256 = 23;
+  constexpr unsigned char kX25519 = 29;
+  const unsigned char* groups = nullptr;
+  std::size_t size = 0;
+  SSL_client_hello_get0_ext(ssl, TLSEXT_TYPE_supported_groups, &groups, &size);
+  // The list's length and each group take two bytes.
+  for (std::size_t at = 2; at + 1 < size; at += 2) {
+    if (groups[at] != 0 || (groups[at + 1] != kP256 && groups[at + 1] != kX25519)) continue;
+    // OpenSSL 3.5 added the post-quantum group, which is fast too.
+    SSL_set1_groups_list(
+        ssl, OPENSSL_VERSION_NUMBER >= 0x30500000 ? "?X25519MLKEM768:?X25519:P-256" : "X25519:P-256");
+    break;
+  }
+  return SSL_CLIENT_HELLO_SUCCESS;
+}
+
+}  // namespace
 
 Result<TlsContext> load_tls_context(const std::string& certificate, const std::string& key) {
   ORTVET_TRY(read_head(certificate));
@@ -18,8 +41,11 @@ Result<TlsContext> load_tls_context(const std::string& certificate, const std::s
   // Each call then returns after one record, so that the caller can check its deadline.
   SSL_CTX_clear_mode(raw, SSL_MODE_AUTO_RETRY);
   SSL_CTX_set_mode(raw, SSL_MODE_ENABLE_PARTIAL_WRITE);
-  // Agents do not resume sessions, and making tickets is much of a handshake's cost.
-  SSL_CTX_set_num_tickets(raw, 0);
+  SSL_CTX_set_client_hello_cb(raw, prefer_fast_groups, nullptr);
+  // An agent resumes its session with a ticket, so the server stores nothing. Its next call needs only one
+  // ticket.
+  SSL_CTX_set_session_cache_mode(raw, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_num_tickets(raw, 1);
   // Without this, OpenSSL would ask for a password on the terminal.
   SSL_CTX_set_default_passwd_cb(
       raw, [](char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return 0; });

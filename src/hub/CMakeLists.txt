@@ -1,4 +1,4 @@
 # Enrols devices, takes their snapshots, and answers questions about the fleet.
 ortvet_layer(hub
-  USES app diff store
+  USES events
   LIBRARIES spdlog::spdlog)

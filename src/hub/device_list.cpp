@@ -9,18 +9,6 @@ namespace {
 constexpr std::int64_t kFirstChunk = 64;
 constexpr std::int64_t kMaxChunk = 8192;
 
-struct Listed {
-  std::string id;
-  std::string name;
-  std::string labels;
-  std::int64_t enrolled_at = 0;
-  std::int64_t seen_at = 0;
-  bool revoked = false;
-  std::optional<Finding> stale_reason;
-  /// The device's position among the chunk's cases, if the device has a snapshot.
-  std::optional<std::size_t> position;
-};
-
 bool fits_filter(const Verdict& verdict, const DeviceFilter& filter) {
   const auto is_meant = [&](const DeviceCause& cause) {
     return (filter.cause.empty() || cause.id == filter.cause) &&
@@ -31,14 +19,14 @@ bool fits_filter(const Verdict& verdict, const DeviceFilter& filter) {
          ((filter.cause.empty() && filter.provider.empty()) || std::ranges::any_of(verdict.causes, is_meant));
 }
 
-DeviceSummary summary_of(const Listed& device, const Verdict& verdict) {
+DeviceSummary summary_of(const FleetDevice& device, const Verdict& verdict, bool is_stale) {
   DeviceSummary summary{.id = device.id,
                         .name = device.name,
-                        .labels = parse_labels(split(device.labels, ",")).value_or({}),
+                        .labels = device.parsed_labels(),
                         .status = verdict.status,
                         .summary = verdict.summary,
-                        .silent = device.stale_reason.has_value(),
-                        .revoked = device.revoked,
+                        .silent = is_stale,
+                        .revoked = device.revoked_at != 0,
                         .enrolled_at = timestamp_of(device.enrolled_at),
                         .runtimes = verdict.runtimes,
                         .providers = verdict.providers,
@@ -54,41 +42,45 @@ DeviceSummary summary_of(const Listed& device, const Verdict& verdict) {
 Result<> each_summary(Hub& hub, const FleetQuestion& question, DeviceFilter filter,
                       const std::function<bool(DeviceSummary)>& take) {
   DeviceSelection& selection = filter.selection;
-  selection.with_readings = question.goal.build.has_value();
+  const FleetQuestion plain;
+  const FleetQuestion& asked = question.fault ? plain : question;
+  selection.with_readings = asked.goal.build.has_value();
   for (selection.count = kFirstChunk;; selection.count = std::min(selection.count * 4, kMaxChunk)) {
-    std::vector<Listed> devices;
-    ConfigurationKeys cases;
-    const std::int64_t now = unix_seconds_now();
-    ORTVET_TRY(hub.store.each_device(selection, [&](const DeviceRow& row) {
-      devices.push_back({std::string(row.id), std::string(row.name), std::string(row.labels), row.enrolled_at,
-                         row.seen_at, row.revoked_at != 0, why_unknown(row, now)});
-      if (!row.configuration.empty()) devices.back().position = cases.add(row, question);
-    }));
-    const auto verdicts = hub.evaluator.verdicts(question, cases.all());
+    const auto devices = read_devices(hub.store, hub.outlines, selection);
+    ORTVET_TRY(devices);
+    Cases cases(hub.outlines, asked);
+    std::vector<std::size_t> positions;
+    for (const FleetDevice& device : *devices)
+      positions.push_back(device.outline ? cases.add(device.outline, device.readings) : 0);
+    const auto verdicts = hub.evaluator.verdicts(asked, cases);
     ORTVET_TRY(verdicts);
-    for (const Listed& device : devices) {
-      const Verdict* known = device.position ? (*verdicts)[*device.position].get() : nullptr;
-      const Verdict doubted =
-          device.stale_reason ? Verdict::of_stale(*device.stale_reason, known) : Verdict{};
-      const Verdict& verdict = device.stale_reason || known == nullptr ? doubted : *known;
-      if (fits_filter(verdict, filter) && !take(summary_of(device, verdict))) return {};
+    for (std::size_t i = 0; i < devices->size(); ++i) {
+      const FleetDevice& device = (*devices)[i];
+      const Verdict* known = device.outline ? (*verdicts)[positions[i]].get() : nullptr;
+      const auto stale_reason = device.why_unknown(device.read_at);
+      const auto doubt =
+          stale_reason || !question.fault
+              ? stale_reason
+              : Finding{.id = question.fault->id, .title = "Not judged, because " + question.fault->title};
+      const Verdict doubted = doubt ? Verdict::of_stale(*doubt, known) : Verdict{};
+      const Verdict& verdict = doubt || known == nullptr ? doubted : *known;
+      if (fits_filter(verdict, filter) && !take(summary_of(device, verdict, stale_reason.has_value())))
+        return {};
     }
-    if (std::ssize(devices) < selection.count) return {};
-    selection.after = {devices.back().name, devices.back().id};
+    if (std::ssize(*devices) < selection.count) return {};
+    selection.after = {devices->back().name, devices->back().id};
   }
 }
 
-Error no_such_device() {
-  return fail("there is no device with that id; /api/v1/devices lists them").with_status(404);
-}
-
-Result<DeviceSummary> summarize_device(Hub& hub, const std::string& id) {
+Result<DeviceSummary> summarize_device(Hub& hub, const std::string& id_or_name) {
+  const auto id = id_of_device(hub.store, id_or_name);
+  ORTVET_TRY(id);
   Result<DeviceSummary> found = no_such_device();
   const auto keep = [&](DeviceSummary summary) {
     found = std::move(summary);
     return false;
   };
-  ORTVET_TRY(each_summary(hub, {}, {.selection = {.id = id}}, keep));
+  ORTVET_TRY(each_summary(hub, {}, {.selection = {.ids = Strings{*id}}}, keep));
   return found;
 }
 

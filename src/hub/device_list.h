@@ -17,8 +17,6 @@ Result<> each_summary(Hub& hub, const FleetQuestion& question, DeviceFilter filt
                       const std::function<bool(DeviceSummary)>& take);
 
 /// Fails if the device does not exist.
-Result<DeviceSummary> summarize_device(Hub& hub, const std::string& id);
-
-Error no_such_device();
+Result<DeviceSummary> summarize_device(Hub& hub, const std::string& id_or_name);
 
 }  // namespace ortvet

@@ -1,24 +1,26 @@
 #include "hub/fleet.h"
 
 #include "app/stale_findings.h"
-#include "hub/fleet_trials.h"
-#include "hub/messages.h"
+#include "formats/python/requirement.h"
+#include "hub/device_groups.h"
+#include "knowledge/finding_id.h"
 #include "platform/clock.h"
 
 namespace ortvet {
 namespace {
 
-constexpr std::size_t kMaxExamples = 3;
 constexpr std::size_t kMaxTitles = 5;
 constexpr std::size_t kMaxPlans = 5;
 constexpr std::size_t kMaxShares = 30;
 constexpr std::size_t kMaxCauses = 100;
-/// A plan costs many times more than a verdict, so only this many configurations get a plan.
+/// A plan costs many times more than a verdict, so only this many cases get a plan.
 constexpr std::size_t kPlanBudget = 100;
+constexpr std::size_t kUpgradeBudget = 400;
+constexpr std::size_t kMaxUpgrades = 20;
 
 using Counts = std::map<std::string, std::int64_t, std::less<>>;
 
-using PlansByCase = std::map<std::size_t, std::shared_ptr<const FleetEvaluator::Plans>>;
+using PlansByCase = std::map<std::size_t, std::shared_ptr<const CasePlans>>;
 
 std::vector<ValueCount> most_common(const Counts& counts, std::size_t most) {
   std::vector<ValueCount> shares;
@@ -30,62 +32,24 @@ std::vector<ValueCount> most_common(const Counts& counts, std::size_t most) {
   return shares;
 }
 
-struct Group {
-  std::int64_t devices = 0;
-  /// The first devices by name, so that every hub gives the same examples.
-  std::vector<DeviceName> examples;
+std::string summary_of_cause(const std::string& id, const Knowledge& knowledge) {
+  const CatalogueEntry* entry = knowledge.finding(id);
+  return entry != nullptr ? entry->summary : id;
+}
 
-  void add_example(std::string_view id, std::string_view name) {
-    const auto later = std::ranges::find_if(examples, [&](const DeviceName& one) {
-      return std::pair(name, id) < std::pair<std::string_view, std::string_view>(one.name, one.id);
-    });
-    if (later == examples.end() && examples.size() == kMaxExamples) return;
-    examples.insert(later, {std::string(id), std::string(name)});
-    examples.resize(std::min(examples.size(), kMaxExamples));
-  }
-  void add(const Group& other) {
-    devices += other.devices;
-    for (const DeviceName& one : other.examples) add_example(one.id, one.name);
-  }
-};
+FleetReport empty_report(const Knowledge& knowledge) {
+  return {.answered_at = timestamp_now(),
+          .ortvet = std::string(product_version()),
+          .knowledge_date = knowledge.releases.date};
+}
 
-/// The devices, grouped by what their verdicts depend on.
-struct DeviceGroups {
-  ConfigurationKeys cases;
-  /// In the order of the cases.
-  std::vector<Group> groups;
-  /// By the position of the case. Only for a goal that needs trials.
-  std::map<std::size_t, TrialTimes> times;
-  Group silent;
-  /// By the reason why the hub refused their newest snapshot.
-  std::map<std::string, Group> refused;
-  Counts label_sets;
-};
-
-Result<DeviceGroups> group_devices(Hub& hub, const FleetQuestion& question, const Labels& labels) {
-  DeviceGroups device_groups;
-
-  const std::int64_t now = unix_seconds_now();
-  const auto count = [&](const DeviceRow& row) {
-    Group* group = &device_groups.silent;
-    if (!row.refusal.empty()) {
-      group = &device_groups.refused[std::string(row.refusal)];
-    } else if (!is_silent(row, now)) {
-      const std::size_t position = device_groups.cases.add(row, question);
-      device_groups.groups.resize(device_groups.cases.all().size());
-      group = &device_groups.groups[position];
-      if (question.goal.needs_trials)
-        collect_times(read_readings(row.readings), device_groups.times[position]);
-    }
-    ++group->devices;
-    group->add_example(row.id, row.name);
-    const auto set = device_groups.label_sets.find(row.labels);
-    ++(set != device_groups.label_sets.end() ? set->second
-                                             : device_groups.label_sets[std::string(row.labels)]);
-  };
-  ORTVET_TRY(hub.store.each_device(
-      {.labels = labels, .with_readings = question.goal.build || question.goal.needs_trials}, count));
-  return device_groups;
+FleetReport report_of_fault(const DeviceCause& fault, const Knowledge& knowledge) {
+  FleetReport report = empty_report(knowledge);
+  report.status = fault.status;
+  report.summary = fmt::format("No device was judged, because {}.", fault.title);
+  report.causes = {
+      {fault.id, std::nullopt, fault.status, summary_of_cause(fault.id, knowledge), 0, {{fault.title, 0}}}};
+  return report;
 }
 
 class FleetWriter {
@@ -93,11 +57,14 @@ class FleetWriter {
   FleetWriter(Hub& hub, const DeviceGroups& device_groups) : hub_(hub), device_groups_(device_groups) {}
 
   /// `cases` are positions in DeviceGroups::cases.
-  void add(const Verdict& verdict, const Group& group, const std::vector<std::size_t>& cases) {
+  void add(const Verdict& verdict, const DeviceGroup& group, const std::vector<std::size_t>& cases) {
     if (group.devices == 0) return;
     tally_.of(verdict.status) += group.devices;
+    if (verdict.status <= Status::warning) passing_.insert(passing_.end(), cases.begin(), cases.end());
     for (const DeviceCause& cause : verdict.causes) {
-      Gathered& gathered = causes_[{cause.id, cause.provider}];
+      // The counts and the causes must agree on which devices are unknown.
+      if (cause.status == Status::unknown && verdict.status != Status::unknown) continue;
+      Gathered& gathered = causes_[{cause.id, cause.provider, cause.status == Status::unknown}];
       gathered.status = std::max(gathered.status, cause.status);
       gathered.group.add(group);
       gathered.titles[cause.title] += group.devices;
@@ -111,23 +78,27 @@ class FleetWriter {
   }
 
   FleetReport write(const FleetQuestion& question, const FleetScope& scope) {
-    FleetReport report{.status = scope.quorum.status_of(tally_),
-                       .summary = summary(scope),
-                       .answered_at = timestamp_now(),
-                       .ortvet = std::string(product_version()),
-                       .knowledge_date = hub_.knowledge.releases.date,
-                       .devices = tally_.total(),
-                       .configurations = std::ssize(device_groups_.groups),
-                       .counts = tally_,
-                       .distribution = distribution()};
+    FleetReport report = empty_report(hub_.knowledge);
+    report.status = scope.quorum.status_of(tally_);
+    report.summary = summary(scope) + offer_of_upgrade(question);
+    report.devices = tally_.total();
+    report.configurations = device_groups_.configurations;
+    report.counts = tally_;
+    report.distribution = distribution();
     const auto plans = scope.with_plans ? plan(question) : PlansByCase();
     for (const auto& [key, gathered] : causes_) {
-      const CatalogueEntry* entry = hub_.knowledge.finding(key.first);
-      report.causes.push_back({key.first, key.second, gathered.status,
-                               entry != nullptr ? entry->summary : key.first, gathered.group.devices,
-                               most_common(gathered.titles, kMaxTitles), gathered.group.examples,
-                               plans_for(key.first, gathered, plans)});
+      const std::string& id = std::get<0>(key);
+      const auto fix = [&](const CasePlans& made) {
+        return made.fixes.contains(id) ? &made.fixes.at(id) : nullptr;
+      };
+      report.causes.push_back({id, std::get<1>(key), gathered.status, summary_of_cause(id, hub_.knowledge),
+                               gathered.group.devices, most_common(gathered.titles, kMaxTitles),
+                               gathered.group.examples, merged_plans(gathered.cases, plans, fix, kMaxPlans)});
     }
+    const auto upgrade = [](const CasePlans& made) {
+      return made.upgrade.steps.empty() ? nullptr : &made.upgrade;
+    };
+    if (question.is_upgrade) report.upgrades = merged_plans(passing_, plans, upgrade, kMaxUpgrades);
     std::ranges::stable_sort(report.causes, std::greater(),
                              [](const FleetCause& cause) { return std::pair(cause.status, cause.devices); });
     report.causes.resize(std::min(report.causes.size(), kMaxCauses));
@@ -137,7 +108,7 @@ class FleetWriter {
  private:
   struct Gathered {
     Status status = Status::ok;
-    Group group;
+    DeviceGroup group;
     Counts titles;
     std::vector<std::size_t> cases;
   };
@@ -158,59 +129,78 @@ class FleetWriter {
                        rest.empty() ? "" : "; " + prose_list(rest));
   }
 
+  /// A sentence with a space before it, or nothing.
+  std::string offer_of_upgrade(const FleetQuestion& question) const {
+    std::optional<Version> release;
+    const auto pins_runtime = [&](const RequirementLine& line) {
+      const auto requirement = Requirement::parse(line.text);
+      if (requirement && requirement->name.starts_with("onnxruntime")) release = requirement->specifier.pin();
+      return requirement && requirement->name.starts_with("onnxruntime");
+    };
+    const bool has_conflict = causes_.contains({"ort.conflicting-packages"_id, std::nullopt, false});
+    if (!has_conflict || question.is_upgrade || !question.goal.install ||
+        !question.goal.install->any_line(pins_runtime))
+      return {};
+    return fmt::format(" To keep each device's own distribution, ask with upgrade={} instead.",
+                       release ? release->str() : "latest");
+  }
+
   FleetDistribution distribution() const {
-    Counts labels;
-    for (const auto& [set, devices] : device_groups_.label_sets) {
-      for (const std::string& label : split(set, ",")) labels[label] += devices;
-    }
+    const Counts labels = device_groups_.label_counts();
     return {most_common(runtimes_, kMaxShares), most_common(providers_, kMaxShares),
             most_common(pythons_, kMaxShares),  most_common(architectures_, kMaxShares),
             most_common(systems_, kMaxShares),  most_common(labels, kMaxShares)};
   }
 
-  /// Each cause gets its part of the budget, for the configurations that the most devices have.
+  /// Each cause gets its part of the budget, for the cases that the most devices have.
   PlansByCase plan(const FleetQuestion& question) {
     PlansByCase plans;
-    for (auto& [key, gathered] : causes_) {
-      auto& cases = gathered.cases;
-      const auto most = std::min(cases.size(), std::max<std::size_t>(kPlanBudget / causes_.size(), 1));
-      std::ranges::partial_sort(cases, cases.begin() + static_cast<std::ptrdiff_t>(most), std::greater(),
-                                [&](std::size_t one) {
-                                  return std::tie(device_groups_.groups[one].devices,
-                                                  device_groups_.cases.all()[one].configuration);
-                                });
+    const auto choose = [&](std::vector<std::size_t>& cases, std::size_t budget) {
+      const auto most = std::min(cases.size(), std::max<std::size_t>(budget, 1));
+      std::ranges::partial_sort(
+          cases, cases.begin() + static_cast<std::ptrdiff_t>(most), std::greater(), [&](std::size_t one) {
+            return std::tie(device_groups_.groups[one].devices, device_groups_.cases.all()[one].key);
+          });
       for (std::size_t i = 0; i < most; ++i) plans[cases[i]];
-    }
-    std::vector<const ConfigurationKey*> chosen;
+    };
+    for (auto& [key, gathered] : causes_) choose(gathered.cases, kPlanBudget / causes_.size());
+    if (question.is_upgrade) choose(passing_, kUpgradeBudget);
+    std::vector<std::size_t> chosen;
     chosen.reserve(plans.size());
-    for (const auto& [position, none] : plans) chosen.push_back(&device_groups_.cases.all()[position]);
-    auto made = hub_.evaluator.plans(question, chosen);
+    for (const auto& [position, none] : plans) chosen.push_back(position);
+    auto made = hub_.evaluator.plans(question, device_groups_.cases, chosen);
     auto next = made.begin();
     for (auto& [position, slot] : plans) slot = std::move(*next++);
     return plans;
   }
 
-  std::vector<GroupPlan> plans_for(const std::string& id, const Gathered& gathered,
-                                   const PlansByCase& plans) const {
+  /// `pick` returns null for a case that has no such plan.
+  std::vector<GroupPlan> merged_plans(const std::vector<std::size_t>& cases, const PlansByCase& plans,
+                                      const std::function<const GroupPlan*(const CasePlans&)>& pick,
+                                      std::size_t most) const {
     std::vector<GroupPlan> merged;
-    for (const std::size_t position : gathered.cases) {
+    for (const std::size_t position : cases) {
       const auto planned = plans.find(position);
-      if (planned == plans.end() || planned->second == nullptr || !planned->second->contains(id)) continue;
-      const GroupPlan& plan = planned->second->at(id);
+      const GroupPlan* plan =
+          planned != plans.end() && planned->second != nullptr ? pick(*planned->second) : nullptr;
+      if (plan == nullptr) continue;
       auto same = std::ranges::find_if(
-          merged, [&](const GroupPlan& one) { return one.shell == plan.shell && one.steps == plan.steps; });
-      if (same == merged.end()) same = merged.insert(same, plan);
+          merged, [&](const GroupPlan& one) { return one.shell == plan->shell && one.steps == plan->steps; });
+      if (same == merged.end()) same = merged.insert(same, *plan);
       same->devices += device_groups_.groups[position].devices;
     }
     std::ranges::stable_sort(merged, std::greater(), &GroupPlan::devices);
-    merged.resize(std::min(merged.size(), kMaxPlans));
+    merged.resize(std::min(merged.size(), most));
     return merged;
   }
 
   Hub& hub_;
   const DeviceGroups& device_groups_;
   Tally tally_;
-  std::map<std::pair<std::string, std::optional<std::string>>, Gathered> causes_;
+  /// By the id, the provider, and whether the finding makes a device unknown.
+  std::map<std::tuple<std::string, std::optional<std::string>, bool>, Gathered> causes_;
+  /// The cases that meet the goal.
+  std::vector<std::size_t> passing_;
   Counts runtimes_;
   Counts providers_;
   Counts pythons_;
@@ -241,13 +231,14 @@ Status Quorum::status_of(const Tally& tally) const {
 }
 
 Result<FleetReport> answer_fleet(Hub& hub, const FleetQuestion& question, const FleetScope& scope) {
-  const auto device_groups = group_devices(hub, question, scope.labels);
+  if (question.fault) return report_of_fault(*question.fault, hub.knowledge);
+  const auto device_groups = group_devices(hub, question, scope.labels, scope.with_times);
   ORTVET_TRY(device_groups);
-  const auto verdicts = hub.evaluator.verdicts(question, device_groups->cases.all());
+  const auto verdicts = hub.evaluator.verdicts(question, device_groups->cases);
   ORTVET_TRY(verdicts);
   struct Alike {
     const Verdict* verdict = nullptr;
-    Group group;
+    DeviceGroup group;
     std::vector<std::size_t> cases;
   };
   std::vector<Alike> all;

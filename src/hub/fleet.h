@@ -21,6 +21,8 @@ struct FleetScope {
   Labels labels;
   Quorum quorum;
   bool with_plans = true;
+  /// For a goal that needs trials: how fast each model ran.
+  bool with_times = true;
 };
 
 Result<FleetReport> answer_fleet(Hub& hub, const FleetQuestion& question, const FleetScope& scope);

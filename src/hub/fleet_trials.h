@@ -1,10 +1,11 @@
 // Sums up where a profile's models ran, and how fast.
 //
 // Devices with equal facts share one verdict, but each has times of its own. So the times are collected for
-// each configuration, and the verdict then says which model and provider they belong to.
+// each case, and the verdict then says which model and provider they belong to.
 #pragma once
 
-#include "hub/fleet_evaluator.h"
+#include "events/verdict.h"
+#include "ortvet/snapshot.h"
 
 namespace ortvet {
 
@@ -15,7 +16,7 @@ void collect_times(const Readings& readings, TrialTimes& times);
 
 class FleetTrials {
  public:
-  /// Adds the devices of one configuration.
+  /// Adds the devices of one case.
   void add(const Verdict& verdict, std::int64_t devices, const TrialTimes& times);
   std::vector<FleetTrial> summary();
 

@@ -4,8 +4,9 @@
 
 namespace ortvet {
 
-/// The recent changes that caused a warning or an error, newest first. Devices with the same change share one
-/// entry.
-Result<std::vector<Regression>> recent_regressions(Hub& hub, const Labels& labels, std::size_t most);
+/// The recent changes that caused a warning or an error, or with no goal the loss of a provider, newest
+/// first. Devices with the same change share one entry. The question is a policy's.
+Result<std::vector<Regression>> recent_regressions(Hub& hub, const FleetQuestion& question,
+                                                   const Labels& labels, std::size_t most);
 
 }  // namespace ortvet

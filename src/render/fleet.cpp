@@ -19,11 +19,14 @@ std::string cause_name(const FleetCause& cause) {
 }
 
 std::string cause_heading(const FleetCause& cause) {
-  return fmt::format("{}: {}", device_count(cause.devices), cause.summary);
+  return fmt::format("{}: {}", cause.devices == 0 ? "The question" : device_count(cause.devices),
+                     cause.summary);
 }
 
 /// The cause's titles, and then some of its devices.
 Strings cause_lines(const FleetCause& cause) {
+  // The summary has the title of a fault in the question.
+  if (cause.devices == 0) return {};
   Strings lines;
   Strings names;
   for (const ValueCount& title : cause.titles)
@@ -70,6 +73,26 @@ std::vector<Strings> fleet_trial_table(const FleetReport& fleet) {
   return rows;
 }
 
+void add_group_plans(const char* label, const std::vector<GroupPlan>& plans, Page& page) {
+  for (const GroupPlan& plan : plans) {
+    page.row(label, Ink::green, kFleetIndent, plan_heading(plan));
+    for (const GroupStep& step : plan.steps) {
+      if (step.commands.empty()) page.paragraph(kFleetIndent + 2, step.summary);
+      for (const std::string& command : step.commands) page.command(kFleetIndent + 2, command);
+    }
+  }
+}
+
+void add_group_plans(const std::vector<GroupPlan>& plans, MarkdownPage& page) {
+  for (const GroupPlan& plan : plans) {
+    page.paragraph(plan_heading(plan));
+    for (const GroupStep& step : plan.steps) {
+      if (step.commands.empty()) page.paragraph(markdown_text(step.summary));
+      page.commands(plan.shell, step.commands);
+    }
+  }
+}
+
 }  // namespace
 
 std::string render_text(const FleetReport& fleet, const Style& style) {
@@ -81,14 +104,10 @@ std::string render_text(const FleetReport& fleet, const Style& style) {
              fmt::format("{} [{}]", cause_heading(cause), cause_name(cause)));
     for (const std::string& line : cause_lines(cause))
       page.row("       -", Ink::faint, kFleetIndent, line, Ink::faint);
-    for (const GroupPlan& plan : cause.plans) {
-      page.row("    fix", Ink::green, kFleetIndent, plan_heading(plan));
-      for (const GroupStep& step : plan.steps) {
-        if (step.commands.empty()) page.paragraph(kFleetIndent + 2, step.summary);
-        for (const std::string& command : step.commands) page.command(kFleetIndent + 2, command);
-      }
-    }
+    add_group_plans("    fix", cause.plans, page);
   }
+  page.gap();
+  add_group_plans("upgrade", fleet.upgrades, page);
   page.gap();
   if (!fleet.trials.empty()) page.table(2, fleet_trial_table(fleet), 2);
   page.gap();
@@ -105,14 +124,10 @@ std::string render_markdown(const FleetReport& fleet, const Style& /*style*/) {
     page.heading(3, markdown_text(cause_heading(cause)));
     page.paragraph(fmt::format("**{}** {}", name_of(cause.status), markdown_code(cause_name(cause))));
     page.block("text", cause_lines(cause));
-    for (const GroupPlan& plan : cause.plans) {
-      page.paragraph(plan_heading(plan));
-      for (const GroupStep& step : plan.steps) {
-        if (step.commands.empty()) page.paragraph(markdown_text(step.summary));
-        page.commands(plan.shell, step.commands);
-      }
-    }
+    add_group_plans(cause.plans, page);
   }
+  if (!fleet.upgrades.empty()) page.heading(3, "Upgrade");
+  add_group_plans(fleet.upgrades, page);
   std::vector<Strings> trials = fleet_trial_table(fleet);
   for (Strings& cells : trials) std::ranges::transform(cells, cells.begin(), markdown_text);
   page.table(trials);

@@ -1,8 +1,25 @@
 #include "render/prometheus.h"
 
+#include <functional>
+
 #include "render/wording.h"
 
 namespace ortvet {
+namespace {
+
+void expose_causes(const FleetReport& fleet, const Exposition::Pairs& labels, Exposition& out) {
+  // A finding is two causes if it makes only some of its devices unknown.
+  std::map<std::pair<std::string, std::string>, std::int64_t> devices;
+  for (const FleetCause& cause : fleet.causes)
+    devices[{cause.id, cause.provider.value_or("")}] += cause.devices;
+  for (const auto& [cause, count] : devices) {
+    Exposition::Pairs all = labels;
+    all.insert(all.end(), {{"id", cause.first}, {"provider", cause.second}});
+    out.sample(all, static_cast<double>(count));
+  }
+}
+
+}  // namespace
 
 void Exposition::metric(const std::string& name, const std::string& help) {
   name_ = "ortvet_" + name;
@@ -72,14 +89,40 @@ void expose(const FleetReport& fleet, Exposition& out) {
   for (const Status one : {Status::ok, Status::warning, Status::unknown, Status::error})
     out.sample({{"status", std::string(name_of(one))}}, static_cast<double>(counts.of(one)));
   out.metric("fleet_cause_devices", "Devices that have each warning or error.");
-  for (const FleetCause& cause : fleet.causes)
-    out.sample({{"id", cause.id}, {"provider", cause.provider.value_or("")}},
-               static_cast<double>(cause.devices));
+  expose_causes(fleet, {}, out);
   out.metric("fleet_runtime_devices", "Devices that have each of the most common runtimes.");
   for (const ValueCount& share : fleet.distribution.runtimes)
     out.sample({{"runtime", share.value}}, static_cast<double>(share.devices));
   out.metric("fleet_configurations", "Distinct device configurations, ignoring device names.");
   out.sample({}, static_cast<double>(fleet.configurations));
+}
+
+void expose(const std::map<std::string, FleetReport>& policies, Exposition& out) {
+  out.metric("policy_status", "The verdict of each profile on all its devices: 1 for the current status.");
+  for (const auto& [name, fleet] : policies) out.status({{"profile", name}}, fleet.status);
+  out.metric("policy_devices", "The devices of each profile, by their verdict.");
+  for (const auto& [name, fleet] : policies) {
+    Tally counts = fleet.counts;
+    for (const Status one : {Status::ok, Status::warning, Status::unknown, Status::error})
+      out.sample({{"profile", name}, {"status", std::string(name_of(one))}},
+                 static_cast<double>(counts.of(one)));
+  }
+  out.metric("policy_cause_devices", "The devices of each profile that have each warning or error.");
+  for (const auto& [name, fleet] : policies) expose_causes(fleet, {{"profile", name}}, out);
+}
+
+void expose(const std::vector<WebhookState>& webhooks, Exposition& out) {
+  const auto add = [&](const char* name, const char* help, const auto& value_of) {
+    out.metric(name, help);
+    for (const WebhookState& one : webhooks)
+      out.sample({{"webhook", one.name}}, static_cast<double>(std::invoke(value_of, one)));
+  };
+  add("webhook_failing", "1 if the last attempt to deliver failed.",
+      [](const WebhookState& one) { return one.problem ? 1 : 0; });
+  add("webhook_pending", "Messages that wait in the outbox.", &WebhookState::pending);
+  add("webhook_delivered_total", "Messages that the receiver took.", &WebhookState::delivered);
+  add("webhook_failures_total", "Attempts to deliver that failed.", &WebhookState::failures);
+  add("webhook_dropped_total", "Messages that a full outbox lost.", &WebhookState::dropped);
 }
 
 }  // namespace ortvet

@@ -1,7 +1,7 @@
 // Prometheus's text format, version 0.0.4.
 #pragma once
 
-#include "ortvet/fleet.h"
+#include "ortvet/events.h"
 
 namespace ortvet {
 
@@ -30,5 +30,8 @@ class Exposition {
 void expose(const Report& report, Exposition& out);
 
 void expose(const FleetReport& fleet, Exposition& out);
+/// A hub's policies, by profile.
+void expose(const std::map<std::string, FleetReport>& policies, Exposition& out);
+void expose(const std::vector<WebhookState>& webhooks, Exposition& out);
 
 }  // namespace ortvet

@@ -10,6 +10,8 @@ namespace {
 
 /// A write may fail because another hub removed a row that the write relied on.
 constexpr int kTriesAlone = 3;
+/// It sorts after the ids of devices and the names of tokens.
+constexpr const char* kBackgroundKey = "~";
 constexpr std::size_t kMaxReaders = 8;
 constexpr std::chrono::seconds kFileCheckInterval{1};
 constexpr const char* kRestoreAdvice =
@@ -94,7 +96,7 @@ void Connections::commit(std::span<Pending* const> batch, int tries) {
     result = transaction([&]() -> Result<> {
       began = true;
       for (const Pending* one : batch) ORTVET_TRY(one->work(*writer_));
-      return {};
+      return commit_ending_ ? commit_ending_(*writer_) : Result<>();
     });
   }
   if (!result && began && batch.size() > 1) {
@@ -102,7 +104,7 @@ void Connections::commit(std::span<Pending* const> batch, int tries) {
     for (std::size_t i = 0; i < batch.size(); ++i) commit(batch.subspan(i, 1), kTriesAlone);
     return;
   }
-  failing_ = !result;
+  if (batch.front()->key != kBackgroundKey) failing_ = !result;
   for (Pending* one : batch) {
     // The waiting caller may destroy the Pending as soon as the value is set.
     auto outcome = std::move(one->outcome);
@@ -120,6 +122,8 @@ Result<> Connections::write(const std::string& key, const Work& work) {
   arrived_.notify_one();
   return outcome.get();
 }
+
+Result<> Connections::write_in_background(const Work& work) { return write(kBackgroundKey, work); }
 
 Result<> Connections::read(const Work& work) {
   if (guard_ != nullptr) ORTVET_TRY(unavailable_if_failed(guard_->check()));

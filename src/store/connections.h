@@ -35,6 +35,12 @@ class Connections {
   /// order.
   Result<> write(const std::string& key, const Work& work);
 
+  /// The same for what the hub writes of its own accord. It runs last in its commit, and `is_failing` ignores
+  /// it.
+  Result<> write_in_background(const Work& work);
+  /// `work` runs at the end of each commit. Call this before the first write.
+  void end_commits_with(Work work) { commit_ending_ = std::move(work); }
+
   /// Whether the database can be used now.
   Result<> check();
   /// Ends all waits for PostgreSQL within a second or so.
@@ -64,6 +70,7 @@ class Connections {
   std::unique_ptr<SqliteGuard> guard_;
   /// Null if the file was damaged at the start.
   std::unique_ptr<Database> writer_;
+  Work commit_ending_;
   std::atomic<bool> failing_ = false;
 
   std::mutex mutex_;

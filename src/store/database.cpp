@@ -31,6 +31,20 @@ Result<std::int64_t> Database::number(const std::string& sql, const Values& valu
   return rows->empty() ? 0 : number_in(rows->front().front());
 }
 
+Result<> Database::each_of(const std::string& sql, const Strings& keys,
+                           const std::function<void(Row)>& visit) {
+  // Each different text of a statement stays prepared, so a short list repeats its last key.
+  const std::size_t size = keys.size() <= 8 ? 8 : 256;
+  const std::string statement = replace_all(sql, "{}", join(Strings(size, "?"), ", "));
+  for (std::size_t first = 0; first < keys.size(); first += size) {
+    Values values;
+    for (std::size_t i = first; i < first + size; ++i)
+      values.emplace_back(keys[std::min(i, keys.size() - 1)]);
+    ORTVET_TRY(each(statement, values, visit));
+  }
+  return {};
+}
+
 Result<> Database::transaction(const std::function<Result<>()>& work) {
   ORTVET_TRY(run(is_postgres() ? "BEGIN" : "BEGIN IMMEDIATE"));
   Result<> result = work();

@@ -46,6 +46,8 @@ class Database {
   Result<Rows> query(const std::string& sql, const Values& values = {});
   /// The first column of the first row, or 0.
   Result<std::int64_t> number(const std::string& sql, const Values& values = {});
+  /// Like `each`, for a statement with "IN ({})" as its only values. It runs once for each few hundred keys.
+  Result<> each_of(const std::string& sql, const Strings& keys, const std::function<void(Row)>& visit);
   /// Runs `work` atomically. The changes are durable when this function returns.
   Result<> transaction(const std::function<Result<>()>& work);
   /// Until the transaction ends, no other connection gets past this.

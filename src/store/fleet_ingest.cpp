@@ -1,6 +1,7 @@
 // The write side of FleetStore. Storage is limited by counts and never by age, so a clock jump deletes
 // nothing.
 #include "platform/clock.h"
+#include "store/conditions.h"
 #include "store/fleet_store.h"
 
 namespace ortvet {
@@ -10,17 +11,18 @@ namespace {
 constexpr std::int64_t kMissedReports = 3;
 constexpr std::int64_t kRecountSeconds = 2;
 constexpr std::size_t kMaxRefusalBytes = 200;
+/// A hub that is further behind reads all devices again.
+constexpr std::int64_t kChangesKept = 10'000;
 
 struct DeviceNames {
   std::string name;
-  std::string labels = ",";
+  std::string labels;
   std::string search;
 
   DeviceNames(const std::string& id, const std::string& given, const Labels& given_labels)
-      : name(printable(given)) {
-    for (const auto& [key, value] : given_labels) labels += fmt::format("{}={},", key, value);
-    search = lower(fmt::format("{}\n{}\n{}", name, id, labels));
-  }
+      : name(printable(given)),
+        labels(labels_column(given_labels)),
+        search(lower(fmt::format("{}\n{}\n{}", name, id, labels))) {}
 };
 
 Result<> store_configuration(Database& database, const StoredSnapshot& snapshot) {
@@ -74,15 +76,18 @@ Result<> keep_newest(Database& database, const std::string& device, std::int64_t
 /// Applies one message to its device's row. The row stays locked during that time.
 class Acceptance {
  public:
-  Acceptance(Database& database, const Incoming& incoming, std::int64_t history)
-      : database_(database), incoming_(incoming), envelope_(incoming.envelope), history_(history) {}
+  Acceptance(Database& database, const Incoming& incoming, std::int64_t history, Strings& changed)
+      : database_(database),
+        incoming_(incoming),
+        envelope_(incoming.envelope),
+        history_(history),
+        changed_(changed) {}
 
   /// Returns only database errors. A refusal goes into `answer`.
   Result<> run(Result<Receipt>& answer) {
     static const std::string kSelect =
-        "SELECT sequence, nonce, snapshot, configuration, seen_at, revoked_at, name, labels, refusal FROM "
-        "devices "
-        "WHERE id = ?";
+        "SELECT sequence, nonce, snapshot, configuration, seen_at, revoked_at, name, labels, refusal, due_at "
+        "FROM devices WHERE id = ?";
     const auto rows =
         database_.query(database_.is_postgres() ? kSelect + " FOR UPDATE" : kSelect, {incoming_.device});
     ORTVET_TRY(rows);
@@ -102,8 +107,9 @@ class Acceptance {
     }
     const bool lacks = !incoming_.snapshot && (snapshot == 0 || envelope_.confirms != snapshot);
     answer = Receipt{envelope_.sequence, repeat, lacks};
-    if (const DeviceNames names(incoming_.device, envelope_.name, envelope_.labels);
-        names.name != row[6] || names.labels != row[7]) {
+    const DeviceNames names(incoming_.device, envelope_.name, envelope_.labels);
+    const bool is_renamed = names.name != row[6] || names.labels != row[7];
+    if (is_renamed) {
       ORTVET_TRY(database_.run("UPDATE devices SET name = ?, labels = ?, search = ? WHERE id = ?",
                                {names.name, names.labels, names.search, incoming_.device}));
     }
@@ -111,14 +117,19 @@ class Acceptance {
     const std::string refusal = lacks || repeat ? row[8] : "";
     const bool is_current = !lacks && envelope_.backlog == 0 && refusal.empty();
     const std::int64_t now = unix_seconds_now();
+    const std::int64_t due_at = is_current ? now + (kMissedReports * envelope_.interval) : 0;
+    const std::int64_t was_due_at = number_in(row[9]);
+    // Some hub may have seen the device as silent.
+    const bool was_in_doubt = now + kClockSlack > was_due_at || number_in(row[4]) > now;
+    if (incoming_.snapshot || is_renamed || was_in_doubt || due_at < was_due_at)
+      changed_.push_back(incoming_.device);
     return database_.run(
         "UPDATE devices SET sequence = ?, nonce = ?, snapshot = ?, configuration = ?, seen_at = ?, due_at = "
         "?, "
         "readings = ?, refusal = ? WHERE id = ?",
         {envelope_.sequence, envelope_.nonce, snapshot,
-         incoming_.snapshot && !repeat ? incoming_.snapshot->configuration_hash : row[3], now,
-         is_current ? now + (kMissedReports * envelope_.interval) : 0, incoming_.readings, refusal,
-         incoming_.device});
+         incoming_.snapshot && !repeat ? incoming_.snapshot->configuration_hash : row[3], now, due_at,
+         incoming_.readings, refusal, incoming_.device});
   }
 
  private:
@@ -166,14 +177,31 @@ class Acceptance {
   const Incoming& incoming_;
   const Envelope& envelope_;
   std::int64_t history_;
+  Strings& changed_;
 };
 
 }  // namespace
 
+FleetStore::FleetStore(Connections& connections, Limits limits) : connections_(connections), limits_(limits) {
+  connections_.end_commits_with(std::bind_front(&FleetStore::record_changes, this));
+}
+
+Result<> FleetStore::record_changes(Database& database) {
+  if (changed_.empty()) return {};
+  // The numbers must become visible in order. A commit takes this lock after all its others, so it cannot
+  // deadlock.
+  ORTVET_TRY(database.advisory_lock());
+  const auto last = database.number("SELECT max(number) FROM device_changes");
+  ORTVET_TRY(last);
+  ORTVET_TRY(database.run("INSERT INTO device_changes VALUES (?, ?)",
+                          {*last + 1, join(std::exchange(changed_, {}), " ")}));
+  return database.run("DELETE FROM device_changes WHERE number = ?", {*last + 1 - kChangesKept});
+}
+
 Result<Receipt> FleetStore::accept(const Incoming& incoming) {
   Result<Receipt> answer;
   ORTVET_TRY(connections_.write(incoming.device, [&](Database& database) {
-    return Acceptance(database, incoming, limits_.history).run(answer);
+    return Acceptance(database, incoming, limits_.history, changed_).run(answer);
   }));
   return answer;
 }
@@ -206,6 +234,7 @@ Result<> FleetStore::enrol(const std::string& id, const std::string& secret_hash
       return {};
     }
     ++devices_counted_;
+    changed_.push_back(id);
     return database.run("INSERT INTO devices VALUES (?, '', 0, 0, 0, ?, ?, ?, ?, ?, 0, '', 0, '{}', '')",
                         {id, now, names.name, names.labels, names.search, secret_hash});
   };
@@ -217,6 +246,7 @@ Result<> FleetStore::note_refusal(const std::string& id, const std::string& reas
   const std::string text =
       printable(reason.size() <= kMaxRefusalBytes ? reason : reason.substr(0, kMaxRefusalBytes) + "...");
   return connections_.write(id, [&](Database& database) {
+    changed_.push_back(id);
     // A time in the future is from another hub's clock.
     return database.run(
         "UPDATE devices SET due_at = 0, refusal = ? WHERE id = ? AND (seen_at <= ? OR seen_at > ?)",
@@ -226,6 +256,7 @@ Result<> FleetStore::note_refusal(const std::string& id, const std::string& reas
 
 Result<> FleetStore::revoke(const std::string& id) {
   return connections_.write(id, [&](Database& database) {
+    changed_.push_back(id);
     return database.run("UPDATE devices SET revoked_at = ? WHERE id = ? AND revoked_at = 0",
                         {unix_seconds_now(), id});
   });
@@ -233,7 +264,9 @@ Result<> FleetStore::revoke(const std::string& id) {
 
 Result<> FleetStore::forget(const std::string& id) {
   return connections_.write(id, [&](Database& database) -> Result<> {
+    changed_.push_back(id);
     ORTVET_TRY(keep_newest(database, id, 0));
+    ORTVET_TRY(database.run("DELETE FROM events WHERE device = ?", {id}));
     // Without this row, the device's agent would assume that the hub had lost the device, and enrol again.
     ORTVET_TRY(database.run(
         "INSERT INTO tokens SELECT secret_hash, 'device', 1 FROM devices WHERE id = ? ON CONFLICT DO NOTHING",

@@ -2,24 +2,10 @@
 #include "store/fleet_store.h"
 
 #include "platform/clock.h"
+#include "store/conditions.h"
 
 namespace ortvet {
 namespace {
-
-/// Conditions for a WHERE clause, and their values.
-struct Conditions {
-  std::string sql;
-  Strings texts;
-
-  void add(const char* condition, const Strings& values) {
-    sql += fmt::format(" AND {}", condition);
-    texts.insert(texts.end(), values.begin(), values.end());
-  }
-  void add_labels(const Labels& labels) {
-    for (const auto& [key, value] : labels) add("instr(labels, ?) > 0", {fmt::format(",{}={},", key, value)});
-  }
-  Database::Values values() const { return {texts.begin(), texts.end()}; }
-};
 
 Result<std::string> only_text(const Result<Database::Rows>& rows) {
   ORTVET_TRY(rows);
@@ -37,35 +23,83 @@ Result<std::optional<FleetStore::Credential>> FleetStore::credential(const std::
 
 Result<> FleetStore::each_device(const DeviceSelection& selection,
                                  const std::function<void(const DeviceRow&)>& visit) {
-  Conditions conditions;
-  if (selection.id) {
-    conditions.add("id = ?", {printable(*selection.id)});
-  } else {
-    conditions.add(selection.revoked ? "revoked_at > 0" : "revoked_at = 0", {});
-  }
+  const std::string select = fmt::format(
+      "SELECT id, name, labels, configuration, due_at, seen_at, refusal, snapshot, revoked_at, enrolled_at{} "
+      "FROM devices WHERE ",
+      selection.with_readings ? ", readings" : "");
+  const auto take = [&](Database::Row row) {
+    const std::int64_t due_at = number_in(row[4]);
+    // An older hub on the same database accepts a report without clearing the refusal.
+    visit({row[0], row[1], row[2], row[3], due_at, number_in(row[5]), due_at == 0 ? row[6] : "",
+           number_in(row[7]), number_in(row[8]), number_in(row[9]), selection.with_readings ? row[10] : ""});
+  };
+  if (selection.ids)
+    return connections_.read(
+        [&](Database& database) { return database.each_of(select + "id IN ({})", *selection.ids, take); });
+  Conditions conditions{"1 = 1"};
+  if (selection.revoked) conditions.add(*selection.revoked ? "revoked_at > 0" : "revoked_at = 0", {});
   conditions.add_labels(selection.labels);
-  if (!selection.search.empty()) conditions.add("instr(search, ?) > 0", {lower(printable(selection.search))});
+  if (!selection.search.empty()) {
+    // A whole label must not match a longer value.
+    const std::string text = lower(printable(selection.search));
+    const bool is_label = contains(text, "=") && !text.starts_with('=') && !text.ends_with('=');
+    conditions.add("(instr(search, ?) > 0 OR instr(search, ?) = 1)",
+                   {is_label ? "," + text + "," : text, text});
+  }
   if (selection.count > 0) {
     conditions.add("(name, id) > (?, ?) ORDER BY name, id LIMIT ?",
                    {printable(selection.after.first), printable(selection.after.second),
                     std::to_string(selection.count)});
   }
-  // Each extra column makes a query of the whole fleet about 10% slower.
-  const bool is_brief =
-      selection.count == 0 && !selection.id && !selection.revoked && !selection.with_readings;
-  const std::string sql = fmt::format(
-      "SELECT id, name, labels, configuration, due_at, seen_at, refusal{}{} FROM devices WHERE 1 = 1{}",
-      is_brief ? "" : ", snapshot, revoked_at, enrolled_at", selection.with_readings ? ", readings" : "",
-      conditions.sql);
-  return connections_.read([&](Database& database) {
-    return database.each(sql, conditions.values(), [&](Database::Row row) {
-      const auto column = [&](std::size_t number) { return number < row.size() ? row[number] : ""; };
-      const std::int64_t due_at = number_in(row[4]);
-      // An older hub on the same database accepts a report without clearing the refusal.
-      visit({row[0], row[1], row[2], row[3], due_at, number_in(row[5]), due_at == 0 ? row[6] : "",
-             number_in(column(7)), number_in(column(8)), number_in(column(9)), column(10)});
-    });
-  });
+  return connections_.read(
+      [&](Database& database) { return database.each(select + conditions.sql, conditions.values(), take); });
+}
+
+Result<Strings> FleetStore::ids_of(const std::string& id_or_name) {
+  const std::string text = printable(id_or_name);
+  for (const char* condition : {"id = ?", "name = ? AND revoked_at = 0", "name = ?"}) {
+    const auto rows = connections_.query(
+        fmt::format("SELECT id FROM devices WHERE {} ORDER BY id LIMIT 5", condition), {text});
+    ORTVET_TRY(rows);
+    Strings ids;
+    for (const Strings& row : *rows) ids.push_back(row.front());
+    if (!ids.empty()) return ids;
+  }
+  return Strings();
+}
+
+Result<FleetStore::Changes> FleetStore::changes(std::optional<std::int64_t> after) {
+  // The row `after` is read again. If it has gone, so may have later rows, or the database was restored.
+  const auto rows =
+      after ? connections_.query(
+                  "SELECT number, devices FROM device_changes WHERE number >= ? ORDER BY number", {*after})
+            : Database::Rows();
+  ORTVET_TRY(rows);
+  if (!after ||
+      (rows->empty() ? *after != 0 : number_in(rows->front()[0]) != std::max<std::int64_t>(*after, 1))) {
+    const auto last = only_text(connections_.query("SELECT max(number) FROM device_changes"));
+    ORTVET_TRY(last);
+    return Changes{number_in(*last)};
+  }
+  Changes changes{*after};
+  Strings& devices = changes.devices.emplace();
+  for (const Strings& row : *rows) {
+    changes.last = number_in(row[0]);
+    if (changes.last != *after) std::ranges::move(split(row[1], " "), std::back_inserter(devices));
+  }
+  return changes;
+}
+
+Result<std::vector<HistoryEntry>> FleetStore::between(const std::string& device, std::int64_t first,
+                                                      std::int64_t last) {
+  const auto rows = connections_.query(
+      "SELECT sequence, configuration FROM snapshots WHERE device = ? AND sequence BETWEEN ? AND ? ORDER BY "
+      "sequence",
+      {device, first, last});
+  ORTVET_TRY(rows);
+  std::vector<HistoryEntry> entries;
+  for (const Strings& row : *rows) entries.push_back({number_in(row[0]), row[1]});
+  return entries;
 }
 
 Result<> FleetStore::each_transition(const Labels& labels, std::int64_t count,

@@ -7,6 +7,9 @@
 
 namespace ortvet {
 
+/// How far the clocks of two hubs may differ, in seconds.
+inline constexpr std::int64_t kClockSlack = 60;
+
 /// A snapshot taken apart, as hub/snapshot_split.h describes.
 struct StoredSnapshot {
   std::string head;
@@ -38,7 +41,6 @@ struct DeviceRow {
   std::int64_t seen_at = 0;
   /// Why the hub refused the device's newest snapshot. Empty if the hub did not.
   std::string_view refusal;
-  // These three fields are 0 in an unordered scan of all devices.
   std::int64_t snapshot = 0;
   std::int64_t revoked_at = 0;
   std::int64_t enrolled_at = 0;
@@ -50,10 +52,11 @@ struct DeviceSelection {
   Labels labels;
   /// Part of the name, the id or a label, in any case.
   std::string search;
-  bool revoked = false;
+  /// Absent for all devices, revoked or not.
+  std::optional<bool> revoked = false;
   bool with_readings = false;
-  /// Selects only this device, even if it is revoked.
-  std::optional<std::string> id;
+  /// Selects only these devices, even if they are revoked.
+  std::optional<Strings> ids;
   /// With a count, devices come in order of name, starting after the name and id in `after`.
   std::int64_t count = 0;
   std::pair<std::string, std::string> after;
@@ -78,7 +81,7 @@ class FleetStore {
     /// The number of snapshots to keep for each device.
     std::int64_t history = 0;
   };
-  FleetStore(Connections& connections, Limits limits) : connections_(connections), limits_(limits) {}
+  FleetStore(Connections& connections, Limits limits);
 
   /// Enrolling the same device again changes nothing.
   Result<> enrol(const std::string& id, const std::string& secret_hash, const Enrolment& enrolment);
@@ -96,6 +99,21 @@ class FleetStore {
   Result<std::optional<Credential>> credential(const std::string& id);
 
   Result<> each_device(const DeviceSelection& selection, const std::function<void(const DeviceRow&)>& visit);
+  /// The device with that id. Otherwise the devices with that name, and revoked ones only if there are no
+  /// others.
+  Result<Strings> ids_of(const std::string& id_or_name);
+
+  struct Changes {
+    std::int64_t last = 0;
+    /// Absent if the changes since `after` are no longer stored.
+    std::optional<Strings> devices;
+  };
+  /// The devices that changed since an earlier call, which returned `after` as its `last`. A heartbeat that
+  /// comes in good time, and only moves `seen_at` and `due_at` forward, is no change.
+  Result<Changes> changes(std::optional<std::int64_t> after);
+
+  /// A device's snapshots from `first` to `last`, oldest first, with only their ids and hashes.
+  Result<std::vector<HistoryEntry>> between(const std::string& device, std::int64_t first, std::int64_t last);
   /// Visits the newest transitions first, and skips revoked devices.
   Result<> each_transition(const Labels& labels, std::int64_t count,
                            const std::function<void(const Transition&)>& visit);
@@ -107,9 +125,14 @@ class FleetStore {
   Result<std::string> text(std::string_view hash);
 
  private:
+  Result<> record_changes(Database& database);
+
   Connections& connections_;
   Limits limits_;
-  // Only the thread that writes uses these. Counting for each enrolment would take too long.
+  // Only the thread that writes uses the rest.
+  /// The devices that the commit in progress has changed.
+  Strings changed_;
+  // Counting for each enrolment would take too long.
   std::int64_t devices_counted_ = 0;
   std::int64_t counted_at_ = 0;
 };

@@ -9,6 +9,50 @@
 namespace ortvet {
 namespace {
 
+// A daemon and a hub have the same tables for events. store/event_store.h describes them.
+constexpr const char* kEventTables = R"sql(
+    CREATE TABLE events (
+      id BIGINT PRIMARY KEY,
+      kind TEXT NOT NULL,
+      device TEXT NOT NULL,
+      labels TEXT NOT NULL,
+      profile TEXT NOT NULL,
+      open_until BIGINT NOT NULL,
+      recovered_by BIGINT NOT NULL,
+      recovered_at TEXT NOT NULL,
+      json TEXT NOT NULL
+    );
+    CREATE INDEX events_by_device ON events (device, id);
+    CREATE INDEX open_events ON events (profile, kind, open_until) WHERE open_until > 0;
+    CREATE TABLE standings (
+      device TEXT PRIMARY KEY,
+      snapshot BIGINT NOT NULL,
+      signature BIGINT NOT NULL,
+      silent BIGINT NOT NULL,
+      json TEXT NOT NULL
+    );
+    CREATE TABLE event_writer (
+      holder TEXT NOT NULL,
+      renewals BIGINT NOT NULL,
+      last_message BIGINT NOT NULL,
+      json TEXT NOT NULL
+    );
+    INSERT INTO event_writer VALUES ('', 0, 0, '{}');
+    CREATE TABLE webhook_messages (
+      number BIGINT PRIMARY KEY,
+      json TEXT NOT NULL
+    );
+    CREATE TABLE webhooks (
+      name TEXT PRIMARY KEY,
+      last_message BIGINT NOT NULL,
+      delivered BIGINT NOT NULL,
+      dropped BIGINT NOT NULL,
+      failures BIGINT NOT NULL,
+      delivered_at BIGINT NOT NULL,
+      problem TEXT NOT NULL
+    );
+    )sql";
+
 // Migration N is the Nth entry. Append; never edit one.
 constexpr std::array kMachineMigrations{
     R"sql(
@@ -53,6 +97,11 @@ constexpr std::array kMachineMigrations{
       facts_hash TEXT NOT NULL,
       sequence INTEGER NOT NULL
     );
+    )sql",
+    kEventTables,
+    // What is already stored raises no events.
+    R"sql(
+    INSERT INTO standings SELECT '', id, 0, 0, '{}' FROM snapshots ORDER BY id DESC LIMIT 1;
     )sql",
 };
 
@@ -112,6 +161,24 @@ constexpr std::array kHubMigrations{
     )sql",
     R"sql(
     ALTER TABLE devices ADD COLUMN refusal TEXT NOT NULL DEFAULT '';
+    )sql",
+    kEventTables,
+    // What is already stored raises no events.
+    R"sql(
+    INSERT INTO standings SELECT id, snapshot, 0, 0, '{}' FROM devices;
+    CREATE TABLE device_changes (
+      number BIGINT PRIMARY KEY,
+      devices TEXT NOT NULL
+    );
+    CREATE TABLE policy_samples (
+      profile TEXT NOT NULL,
+      sampled_at BIGINT NOT NULL,
+      ok BIGINT NOT NULL,
+      warning BIGINT NOT NULL,
+      unknown_devices BIGINT NOT NULL,
+      error BIGINT NOT NULL,
+      PRIMARY KEY (profile, sampled_at)
+    );
     )sql",
 };
 

@@ -37,9 +37,11 @@ Result<std::map<std::string, std::size_t>> copy_hub(const std::string& path, con
     ORTVET_TRY(devices);
     if (*devices > 0)
       return fail("it is not empty: it holds {}", counted(static_cast<std::size_t>(*devices), "device"));
-    // A hub that was started on this database as a trial has left tokens there.
-    ORTVET_TRY(to.run("DELETE FROM tokens"));
-    for (const char* table : {"tokens", "texts", "configurations", "text_uses", "devices", "snapshots"}) {
+    for (const std::string table :
+         {"tokens", "texts", "configurations", "text_uses", "devices", "snapshots", "events", "standings",
+          "event_writer", "webhook_messages", "webhooks", "policy_samples"}) {
+      // A hub that was started on this database as a trial has left its tokens and its own state there.
+      ORTVET_TRY(to.run("DELETE FROM " + table));
       const auto count = copy_table(**from, to, table);
       ORTVET_TRY(count);
       counts[table] = *count;

@@ -20,7 +20,20 @@ LIBRARY = "opt/ort/libonnxruntime.so.1.22.1"
 
 
 def shared_library(path, source, *flags):
-    call("cc", "-shared", "-fPIC", "-nostdlib", "-o", path, "-xc", "-", "-xnone", f"-Wl,-soname,{path.name},--no-as-needed", *flags, input=source)
+    call(
+        "cc",
+        "-shared",
+        "-fPIC",
+        "-nostdlib",
+        "-o",
+        path,
+        "-xc",
+        "-",
+        "-xnone",
+        f"-Wl,-soname,{path.name},--no-as-needed",
+        *flags,
+        input=source,
+    )
     return path
 
 
@@ -29,8 +42,16 @@ def built(tmp_path_factory):
     """A runtime that needs one library, which is larger than the part of a file that is kept."""
     folder = tmp_path_factory.mktemp("built")
     needed = shared_library(folder / "libneeded.so.1", "const char filler[40 << 20] = {1};")
-    runtime = shared_library(folder / "libonnxruntime.so.1", "void *OrtGetApiBase(void) { return 0; }", needed)
-    base = tar_of({"etc/passwd": b"app:x:1000:1000::/home/app:/bin/sh\n", LIBRARY: runtime, "usr/lib/libneeded.so.1": needed})
+    runtime = shared_library(
+        folder / "libonnxruntime.so.1", "void *OrtGetApiBase(void) { return 0; }", needed
+    )
+    base = tar_of(
+        {
+            "etc/passwd": b"app:x:1000:1000::/home/app:/bin/sh\n",
+            LIBRARY: runtime,
+            "usr/lib/libneeded.so.1": needed,
+        }
+    )
     return SimpleNamespace(base=base, runtime=runtime)
 
 
@@ -43,11 +64,23 @@ def model_verdict(ortvet, archive, path):
     return {0: "good", 1: "too new", 2: "absent"}[done.returncode]
 
 
-@pytest.mark.parametrize("compress", [bytes, gzip.compress, lambda data: subprocess.check_output(["zstd"], input=data)], ids=["plain", "gzip", "zstd"])
+@pytest.mark.parametrize(
+    "compress",
+    [bytes, gzip.compress, lambda data: subprocess.check_output(["zstd"], input=data)],
+    ids=["plain", "gzip", "zstd"],
+)
 def test_layers_lie_on_each_other(ortvet, built, compress):
-    lower = {f"app/{name}.onnx": TOO_NEW for name in ("replaced", "deleted", "opaque/old", "gone/old", "was-folder/old", "source")}
+    lower = {
+        f"app/{name}.onnx": TOO_NEW
+        for name in ("replaced", "deleted", "opaque/old", "gone/old", "was-folder/old", "source")
+    }
     upper = tar_of(
-        {"app/replaced.onnx": GOOD, "app/opaque/new.onnx": GOOD, "app/opaque/.wh..wh..opq": b"", "app/.wh.deleted.onnx": b""},
+        {
+            "app/replaced.onnx": GOOD,
+            "app/opaque/new.onnx": GOOD,
+            "app/opaque/.wh..wh..opq": b"",
+            "app/.wh.deleted.onnx": b"",
+        },
         {"app/.wh.gone": b"", "app/was-folder": b"", "./app/modèle.onnx": GOOD, "app/by-link/new.onnx": GOOD},
         link("app/hard.onnx", "app/source.onnx", tarfile.LNKTYPE),
         {"app/source.onnx": GOOD},
@@ -56,7 +89,15 @@ def test_layers_lie_on_each_other(ortvet, built, compress):
         link("app/loop.onnx", "loop.onnx"),
     )
     (ortvet.cwd / "outside.onnx").write_bytes(GOOD)
-    archive = saved(ortvet, built.base, tar_of(lower, link("app/by-link", "/usr/lib")), b"", upper, compress=compress, WorkingDir="/app")
+    archive = saved(
+        ortvet,
+        built.base,
+        tar_of(lower, link("app/by-link", "/usr/lib")),
+        b"",
+        upper,
+        compress=compress,
+        WorkingDir="/app",
+    )
     expected = {
         "good": ["replaced", "opaque/new", "source", "soft", "modèle", "/usr/lib/new"],
         "too new": ["hard"],
@@ -73,8 +114,19 @@ def test_a_part_that_was_not_kept_is_read_in_a_second_pass(ortvet, built):
 
 
 def test_a_finding_names_its_layers_and_no_secret(ortvet, built):
-    history = ["/bin/sh -c #(nop) ADD file:" + "a" * 64 + " in / ", "RUN |1 PASS=hunter2 /bin/sh -c API_TOKEN=hunter2 rm /usr/lib/* # buildkit", "ENV KEY=hunter2"]
-    archive = saved(ortvet, built.base, tar_of({"usr/lib/.wh.libneeded.so.1": b""}), history=history, Env=["KEY=hunter2"], Cmd=["/" + LIBRARY, "--token", "hunter2"])
+    history = [
+        "/bin/sh -c #(nop) ADD file:" + "a" * 64 + " in / ",
+        "RUN |1 PASS=hunter2 /bin/sh -c API_TOKEN=hunter2 rm /usr/lib/* # buildkit",
+        "ENV KEY=hunter2",
+    ]
+    archive = saved(
+        ortvet,
+        built.base,
+        tar_of({"usr/lib/.wh.libneeded.so.1": b""}),
+        history=history,
+        Env=["KEY=hunter2"],
+        Cmd=["/" + LIBRARY, "--token", "hunter2"],
+    )
     (finding,) = ortvet.check("--image", archive)["findings"]
     assert finding["evidence"][-2:] == [
         "layer 1 of 2 added libonnxruntime.so.1.22.1: ADD ... /",
@@ -85,8 +137,17 @@ def test_a_finding_names_its_layers_and_no_secret(ortvet, built):
 
 def test_a_path_of_the_image_cannot_add_an_instruction(ortvet, built):
     folder = "opt/a\nRUN touch started"
-    archive = saved(ortvet, built.base, tar_of({f"{folder}/run": b"#!/bin/true\n"}, entry(f"{folder}/run", content=b"x", mode=0o644)), Cmd=[f"/{folder}/run"])
-    lines = [line for line in ortvet.run("fix", "--image", archive).stdout.splitlines() if line and not line.startswith("#")]
+    archive = saved(
+        ortvet,
+        built.base,
+        tar_of({f"{folder}/run": b"#!/bin/true\n"}, entry(f"{folder}/run", content=b"x", mode=0o644)),
+        Cmd=[f"/{folder}/run"],
+    )
+    lines = [
+        line
+        for line in ortvet.run("fix", "--image", archive).stdout.splitlines()
+        if line and not line.startswith("#")
+    ]
     assert len(lines) == 1
     assert lines[0].startswith("RUN chmod a+x ")
 
@@ -94,7 +155,11 @@ def test_a_path_of_the_image_cannot_add_an_instruction(ortvet, built):
 def test_every_form_gives_the_same_environment_and_leaves_no_file(ortvet, built):
     config = {"os": "linux", "architecture": "amd64", "rootfs": {"diff_ids": ["a", "a"]}}
     manifest = [{"Config": "c.json", "RepoTags": None, "Layers": ["1/layer.tar", "2/layer.tar"]}]
-    old = tar_of({"1/layer.tar": built.base, "c.json": json.dumps(config).encode()}, link("2/layer.tar", "../1/layer.tar"), {"manifest.json": json.dumps(manifest).encode()})
+    old = tar_of(
+        {"1/layer.tar": built.base, "c.json": json.dumps(config).encode()},
+        link("2/layer.tar", "../1/layer.tar"),
+        {"manifest.json": json.dumps(manifest).encode()},
+    )
     for name, content in {"old.tar": old, "old.tgz": gzip.compress(old, 1), "export.tar": built.base}.items():
         (ortvet.cwd / name).write_bytes(content)
     for folder, archive in {"root": "export.tar", "layout": saved(ortvet, built.base)}.items():
@@ -103,7 +168,10 @@ def test_every_form_gives_the_same_environment_and_leaves_no_file(ortvet, built)
     env = {"TMPDIR": ortvet.home}
     with subprocess.Popen(["cat", ortvet.cwd / "old.tgz"], stdout=subprocess.PIPE) as pipe:
         reports = [ortvet.check("--image", "-", stdin=pipe.stdout, env=env)]
-    reports += [ortvet.check("--image", name, env=env) for name in ("app.tar", "layout", "old.tar", "old.tgz", "export.tar", "root")]
+    reports += [
+        ortvet.check("--image", name, env=env)
+        for name in ("app.tar", "layout", "old.tar", "old.tgz", "export.tar", "root")
+    ]
     assert {(one["summary"], one["environments"][0]["path"]) for one in reports} == {
         ("The files of onnxruntime 1.22.1 show no known problem, and nothing was run.", "/" + LIBRARY)
     }
@@ -112,17 +180,30 @@ def test_every_form_gives_the_same_environment_and_leaves_no_file(ortvet, built)
 
 
 def test_choosing_among_images(ortvet, built):
-    layout = Layout().add(built.base).add(built.base, platform="linux/arm64").add(tar_of(), name="docker.io/library/web:2")
+    layout = (
+        Layout()
+        .add(built.base)
+        .add(built.base, platform="linux/arm64")
+        .add(tar_of(), name="docker.io/library/web:2")
+    )
     layout.add(tar_of(), name="windows", platform="windows/amd64")
-    layout.manifests.append({"digest": "sha256:" + "0" * 64, "platform": {"os": "linux", "architecture": "s390x"}})
+    layout.manifests.append(
+        {"digest": "sha256:" + "0" * 64, "platform": {"os": "linux", "architecture": "s390x"}}
+    )
     layout.save(ortvet.cwd / "all.tar")
-    assert "linux/amd64 and linux/arm64; choose one with --platform" in ortvet.refusal("--image", "all.tar:app:1")
-    assert "PATH:NAME, from app:1 and docker.io/library/web:2" in ortvet.refusal("--image", "all.tar", "--platform", "amd64")
+    assert "linux/amd64 and linux/arm64; choose one with --platform" in ortvet.refusal(
+        "--image", "all.tar:app:1"
+    )
+    assert "PATH:NAME, from app:1 and docker.io/library/web:2" in ortvet.refusal(
+        "--image", "all.tar", "--platform", "amd64"
+    )
     assert "no image for linux/s390x" in ortvet.refusal("--image", "all.tar", "--platform", "linux/s390x")
     assert "only Linux images" in ortvet.refusal("--image", "all.tar:windows")
     assert ortvet.check("--image", "all.tar:app:1", "--platform", "linux/amd64")["status"] == "ok"
     assert ids(ortvet.check("--image", "all.tar:web:2")) == ["ort.not-installed"]
-    assert ids(ortvet.check("--image", "all.tar", "--platform", "linux/arm64/v8", "--library", "/" + LIBRARY)) == ["cpu.arch-mismatch"]
+    assert ids(
+        ortvet.check("--image", "all.tar", "--platform", "linux/arm64/v8", "--library", "/" + LIBRARY)
+    ) == ["cpu.arch-mismatch"]
 
 
 def huge_file_header(size):
@@ -157,7 +238,9 @@ def test_an_archive_that_is_cut_short_anywhere_is_refused(ortvet):
         for size in (*range(512, len(form), 512), 700, len(form) - 20):
             (ortvet.cwd / "app.tar").write_bytes(form[:size])
             assert "cut short" in ortvet.refusal("--image", "app.tar"), size
-    cut = saved(ortvet, tar_of({"etc/a": os.urandom(300_000)}), compress=lambda data: gzip.compress(data)[:200_000])
+    cut = saved(
+        ortvet, tar_of({"etc/a": os.urandom(300_000)}), compress=lambda data: gzip.compress(data)[:200_000]
+    )
     assert "layer 1: it is cut short" in ortvet.refusal("--image", cut)
 
 
@@ -170,7 +253,10 @@ def test_an_index_that_leads_back_to_itself_is_refused(ortvet):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--image", "example.test/app:1"], "`docker save example.test/app:1 -o image.tar` or `skopeo copy docker://example.test/app:1 "),
+        (
+            ["--image", "example.test/app:1"],
+            "`docker save example.test/app:1 -o image.tar` or `skopeo copy docker://example.test/app:1 ",
+        ),
         (["--image", "app.tar"], "app.tar does not exist"),
         (["--image", "Dockerfile"], "not a tar archive"),
         (["--image", "."], "no root file system"),
@@ -187,10 +273,18 @@ def test_wrong_calls(ortvet, arguments, message):
 
 def test_a_hub_says_which_devices_can_run_an_image(ortvet, hub, built):
     for name, architecture in {"server": "x86_64", "board": "aarch64"}.items():
-        hub.add(name, {"schema": 1, "facts": {"hostname": name, "cpu": {"architecture": architecture}, "system": {"os": "linux"}}})
+        hub.add(
+            name,
+            {
+                "schema": 1,
+                "facts": {"hostname": name, "cpu": {"architecture": architecture}, "system": {"os": "linux"}},
+            },
+        )
     snapshot = ortvet.snapshot("--image", saved(ortvet, built.base))
     fleet = answer(hub.post("fleet?image=true", snapshot))
     assert (fleet["counts"]["ok"], [cause["id"] for cause in fleet["causes"]]) == (1, ["cpu.arch-mismatch"])
-    assert [one["name"] for one in answer(hub.post("devices?image=true&status=ok", snapshot))["items"]] == ["server"]
+    assert [one["name"] for one in answer(hub.post("devices?image=true&status=ok", snapshot))["items"]] == [
+        "server"
+    ]
     assert hub.post("fleet/gate?image=true", snapshot).status == 412
     assert "snapshot of a machine" in hub.post("fleet?image=true", {"schema": 1, "facts": {}}).text

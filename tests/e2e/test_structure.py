@@ -55,9 +55,7 @@ def test_only_rendering_looks_into_a_title_or_a_summary():
 
 def test_no_check_or_planner_asks_which_ecosystem_it_has():
     """Only the modules behind the seam may, and the one function that chooses among them."""
-    asks = re.compile(
-        r"\b(?:EnvironmentKind|Packaging)\b|(?:\.|->)packaging\b"
-    )
+    asks = re.compile(r"\b(?:EnvironmentKind|Packaging)\b|(?:\.|->)packaging\b")
     asking = {
         name
         for name, code in SOURCES.items()

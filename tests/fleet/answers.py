@@ -2,6 +2,8 @@
 
 import re
 
+from fleet.constructed import numpy_clash, old_runtime
+from support.daemon import eventually
 from support.hub import answer, bearer
 
 
@@ -28,11 +30,29 @@ def problem(reply, *statuses):
     return reply.json["detail"]
 
 
+def events(server, count, query=""):
+    """Waits for that many, and returns all, oldest first."""
+    route = f"events?after=0&limit=1000&{query}"
+    return eventually(lambda: len(found := answer(server.get(route))["items"]) >= count and found)
+
+
+def told(event):
+    return event["kind"], event["device"]["name"], event["profile"], [one["id"] for one in event["causes"]]
+
+
+def settle(hub):
+    """Returns once the hub has judged what it has acknowledged. A webhook sees the device that marks this."""
+    marker = hub.add("marker", old_runtime())
+    answer(marker.send(numpy_clash()))
+    events(hub, 1, f"device={marker.id}")
+    answer(hub.as_admin("DELETE", marker.route + "?forget=true"))
+
+
 def metrics(hub):
-    """The values of the metrics that have no labels."""
+    """By name, with the labels."""
     reply = hub.request("GET", "/metrics", headers=bearer(hub.tokens["reader"]))
     assert reply.status == 200, reply.text
-    return {name: float(value) for name, value in re.findall(r"^ortvet_(\w+) (\S+)$", reply.text, re.M)}
+    return {name: float(value) for name, value in re.findall(r"^ortvet_(.+) (\S+)$", reply.text, re.M)}
 
 
 def everything(hub):

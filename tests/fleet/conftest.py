@@ -3,6 +3,7 @@ import contextlib
 import pytest
 
 from fleet.machine import Machine
+from fleet.receiver import Receiver
 from fleet.relay import Relay
 from support.certificates import Authority
 from support.postgres import Postgres
@@ -42,3 +43,20 @@ def machine(ortvet):
 def relay_to():
     with contextlib.ExitStack() as running:
         yield lambda hub: running.enter_context(contextlib.closing(Relay(hub)))
+
+
+@pytest.fixture
+def receiver():
+    with contextlib.closing(Receiver()) as server:
+        yield server
+
+
+@pytest.fixture
+def settings(ortvet):
+    """Writes a settings file, and returns the flags that name it."""
+
+    def write(text):
+        (ortvet.home / "settings.toml").write_text(text)
+        return "--config", ortvet.home / "settings.toml"
+
+    return write

@@ -57,6 +57,15 @@ def with_provider(name):
     return snapshot
 
 
+def with_openvino(revision=0):
+    """onnxruntime-openvino 1.23.0, on which OpenVINO passed its proof."""
+    snapshot = with_provider("OpenVINOExecutionProvider")
+    package(snapshot, "flatbuffers")["version"] = f"26.{revision}"
+    package(snapshot, "onnxruntime").update(name="onnxruntime-openvino", version="1.23.0")
+    environment(snapshot)["runtime"]["version"] = "1.23.0"
+    return snapshot
+
+
 def kernels(snapshot):
     return snapshot["facts"]["bulk"][environment(snapshot)["runtime"]["kernels"]]
 

@@ -83,7 +83,7 @@ def test_who_can_run_this_model_on_qnn(hub):
     # These devices have no NPU, so the step names the package but has no command.
     assert causes(report)[0] == ("ep.no-device", 5)
     (step,) = missing["plans"][0]["steps"]
-    assert "Install onnxruntime-qnn" in step["summary"]
+    assert "onnxruntime-qnn==" in step["summary"]
     assert (step["automatic"], step["commands"]) == (False, [])
     able = answer(hub.post("devices?require=qnn&status=ok", model(ir=10)))["items"]
     assert [device["name"] for device in able] == ["npu"]
@@ -101,7 +101,7 @@ def test_each_model_gets_its_own_answer(hub):
         (model(graph(node("Abs"))), [("model.op-unsupported", 1)]),
         (model(graph(node("Neg"))), []),
         (model(ir=10), [("model.ir-too-new", 1)]),
-        (model()[:-9], [("model.corrupt", 3)]),
+        (model()[:-9], [("model.corrupt", 0)]),
     ):
         assert sorted(causes(answer(hub.post("fleet", body)))) == expected
 

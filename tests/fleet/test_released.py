@@ -7,6 +7,7 @@ import sqlite3
 
 import pytest
 
+from fleet.answers import settle
 from support import public_names
 from support.daemon import eventually
 from support.hub import Agent, Hub, answer
@@ -83,6 +84,10 @@ def test_the_agent_and_its_hub_go_on_where_they_stopped(ortvet, release, launch,
         {"site": "lab2"},
         2,
     )
+
+    # Its stored snapshots raise no events.
+    settle(hub)
+    assert hub.items("events") == []
 
     # The hub has another port now.
     with contextlib.closing(sqlite3.connect(ortvet.home / "agent/ortvet.db")) as stored, stored:

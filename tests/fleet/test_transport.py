@@ -5,6 +5,7 @@ import pytest
 from fleet.machine import HEALTHY
 from support.certificates import Authority
 from support.daemon import eventually
+from support.environments import call
 from support.hub import Agent, Hub, push, pushed
 
 # On Linux this address leads to the machine itself, yet it is not loopback.
@@ -23,6 +24,18 @@ def test_a_private_authority_is_trusted_only_when_it_is_named(ortvet, launch, au
         assert (done.returncode, "certificate" in done.stderr) == (3, True), done.stderr
     assert hub.names() == []
     assert len(hub.sequences(pushed(ortvet, hub.url, *HEALTHY, "--ca-file", authority.file))) == 1
+
+
+def test_a_handshake_takes_a_fast_group_if_the_client_has_one_and_can_be_resumed(ortvet, launch, authority):
+    hub = launch(Hub, certificate=authority.issue())
+
+    def connect(*flags):
+        command = ["openssl", "s_client", "-connect", f"127.0.0.1:{hub.port}", "-ign_eof", *flags]
+        return call(*command, input="GET /healthz HTTP/1.0\r\n\r\n", cwd=ortvet.cwd)
+
+    assert "Temp Key: X25519" in connect("-groups", "P-384:X25519", "-sess_out", "session")
+    assert "Reused, TLSv1.3" in connect("-sess_in", "session")
+    assert "secp384r1" in connect("-groups", "P-384")
 
 
 def test_a_certificate_for_another_name_is_refused(ortvet, launch, authority):

@@ -13,9 +13,10 @@ from urllib.parse import urlencode
 from golden import compact_json
 from golden.cases import HERE, Case
 from golden.model_files import MODELS, SIZES
+from golden.recordings import Json
 from golden.snapshots import snapshot_of
 from support.hook_files import write_hook_files
-from support.hub import Hub, answer
+from support.hub import Device, Hub, answer
 from support.program import ROOT, Ortvet
 
 KNOWLEDGE = HERE / "knowledge"
@@ -76,7 +77,7 @@ class Transcript:
         # A report's `host` is long, so each is written only once.
         self.hosts = {f"as in {name}": host for name, host in hosts.items() if name != case.name}
         self.where = ["--snapshot", "snapshot.json"] if case.on else []
-        self.is_enrolled = False
+        self.device: Device | None = None
 
     def text(self) -> str:
         case = self.case
@@ -148,6 +149,20 @@ class Transcript:
         self.parts.append(f"$ ortvet {shlex.join(arguments)}\n{output}exit status {done.returncode}\n")
         return report
 
+    def compare_with_whole_facts(self, fleet: Json, route: str, model: bytes | None) -> None:
+        """A fleet's answer comes from the relevant facts alone, and a device's report from all its facts."""
+        reply = self.hub.get(route) if model is None else self.hub.post(route, model)
+        # A fleet is judged as of today, and a device as of its snapshot.
+        if reply.status != 200 or fleet["devices"] == 0 or "snapshot" in self.case.patch:
+            return
+        whole = {(finding["id"], finding["title"][:100]) for finding in reply.json["findings"]}
+        reduced = {(cause["id"], cause["titles"][0]["value"][:100]) for cause in fleet["causes"]}
+        assert (fleet["status"], reduced - whole) == (reply.json["status"], set()), (
+            fleet["summary"],
+            reduced,
+            whole,
+        )
+
     def ask_hub(self, flags: list[str]) -> None:
         """For the group plans of a fleet that has only this machine."""
         query, model = [], None
@@ -159,12 +174,12 @@ class Transcript:
                 model = MODELS[next(words)]
             else:
                 query.append((flag[2:], "true" if flag == "--strict" else next(words)))
-        if not self.is_enrolled:
+        if not self.device:
             snapshot = snapshot_of(self.case.on, self.case.patch)
-            self.hub.add(self.case.name, snapshot, labels={"case": self.case.name})
-            self.is_enrolled = True
+            self.device = self.hub.add(self.case.name, snapshot, labels={"case": self.case.name})
         route = "fleet?" + urlencode([*query, ("label", f"case={self.case.name}")])
         fleet = answer(self.hub.get(route) if model is None else self.hub.post(route, model))
+        self.compare_with_whole_facts(fleet, f"devices/{self.device.id}/report?{urlencode(query)}", model)
         causes = [
             {key: cause[key] for key in ("id", "provider", "status", "titles", "plans")}
             for cause in fleet["causes"]

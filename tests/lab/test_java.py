@@ -56,7 +56,11 @@ def maven_project(ortvet, content, **options):
 @pytest.fixture
 def gradle_project(ortvet):
     def make(files, **options):
-        files = {"settings.gradle": "rootProject.name = 'app'", "gradle.properties": "org.gradle.daemon=false\nort=1.15.1", **files}
+        files = {
+            "settings.gradle": "rootProject.name = 'app'",
+            "gradle.properties": "org.gradle.daemon=false\nort=1.15.1",
+            **files,
+        }
         app = java_project(ortvet, files, "gradle -q installDist && build/install/app/bin/app", **options)
         app.env["PATH"] = f"{INSTALLING['PATH']}:{gradle_folder()}"
         app.shell("gradle -q installDist")
@@ -82,7 +86,9 @@ def test_a_healthy_project_and_its_jar(ortvet):
 
 @pytest.mark.parametrize("version", ["1.15.1", "${ort.version}"])
 def test_maven_upgrades_for_a_model(ortvet, version):
-    app = maven_project(ortvet, pom(f"{CPU}:{version}", properties="<ort.version>1.15.1</ort.version>"), model="new.onnx")
+    app = maven_project(
+        ortvet, pom(f"{CPU}:{version}", properties="<ort.version>1.15.1</ort.version>"), model="new.onnx"
+    )
     before = (app.cwd / "pom.xml").read_text()
     assert f"{CPU}:1.18.0" in app.is_broken("model.ir-too-new")["plan"][0]["summary"]
     assert app.apply("--edit-project").returncode == 0
@@ -115,7 +121,10 @@ def test_a_project_that_was_never_built(ortvet):
     assert ids(app.check()) == ["ort.not-installed"]
     assert app.apply().returncode == 0
     (copy,) = app.is_healthy()["environments"][0]["application"]["copies"]
-    assert (copy["required_by"], copy["path"] in (app.cwd / "path").read_text()) == ([LIBRARY.rpartition(":")[0]], True)
+    assert (copy["required_by"], copy["path"] in (app.cwd / "path").read_text()) == (
+        [LIBRARY.rpartition(":")[0]],
+        True,
+    )
 
     with open(copy["path"], "r+b") as jar:
         jar.truncate(1 << 20)
@@ -139,7 +148,10 @@ def test_both_artifacts_in_maven_on_the_simulated_gpu(ortvet, java_cuda):
 
 
 def test_both_artifacts_in_gradle_on_the_simulated_gpu(gradle_project, java_cuda):
-    script = GRADLE_START + f"dependencies {{\n  implementation '{CPU}:1.29.0'\n  implementation '{LIBRARY}'\n  implementation '{GPU}:1.29.0'\n}}\n"
+    script = (
+        GRADLE_START
+        + f"dependencies {{\n  implementation '{CPU}:1.29.0'\n  implementation '{LIBRARY}'\n  implementation '{GPU}:1.29.0'\n}}\n"
+    )
     app = gradle_project({"build.gradle": script}, provider="cuda")
     app.env |= java_cuda.variables
     app.is_broken("ort.conflicting-packages")
@@ -153,14 +165,23 @@ def test_a_shaded_jar(ortvet):
 
 def test_a_spring_boot_jar(ortvet):
     app = fat_jar(ortvet, SPRING_BOOT, f"{CPU}:1.29.0", run="java -jar target/app-1.jar")
-    assert "!/BOOT-INF/lib/onnxruntime-1.29.0.jar!/" in app.is_healthy()["environments"][0]["application"]["library"]
+    assert (
+        "!/BOOT-INF/lib/onnxruntime-1.29.0.jar!/"
+        in app.is_healthy()["environments"][0]["application"]["library"]
+    )
 
 
 @pytest.mark.parametrize(
     ("configuration", "finding"),
     [
-        ("<filters><filter><artifact>*:*</artifact><excludes><exclude>**/linux-x64/**</exclude></excludes></filter></filters>", "ort.library-not-found"),
-        ("<relocations><relocation><pattern>ai.onnxruntime</pattern><shadedPattern>mine.ort</shadedPattern></relocation></relocations>", "ort.broken-install"),
+        (
+            "<filters><filter><artifact>*:*</artifact><excludes><exclude>**/linux-x64/**</exclude></excludes></filter></filters>",
+            "ort.library-not-found",
+        ),
+        (
+            "<relocations><relocation><pattern>ai.onnxruntime</pattern><shadedPattern>mine.ort</shadedPattern></relocation></relocations>",
+            "ort.broken-install",
+        ),
     ],
     ids=["filtered", "relocated"],
 )
@@ -178,7 +199,10 @@ def test_a_thin_jar_and_its_directory(ortvet):
     jar = shutil.copy(jar_of(f"{CPU}:1.29.0"), app.cwd / "lib")
     call("javac", "-cp", jar, "-d", ".", "src/main/java/Main.java", cwd=app.cwd)
     with zipfile.ZipFile(app.cwd / "app.jar", "w") as thin:
-        thin.writestr("META-INF/MANIFEST.MF", "Main-Class: Main\r\nClass-Path: lib/other.jar lib/onnxr\r\n untime-1.29.0.jar\r\n")
+        thin.writestr(
+            "META-INF/MANIFEST.MF",
+            "Main-Class: Main\r\nClass-Path: lib/other.jar lib/onnxr\r\n untime-1.29.0.jar\r\n",
+        )
         thin.write(app.cwd / "Main.class", "Main.class")
     for given in ("lib", "app.jar"):
         app.flags = ["--library", app.cwd / given]

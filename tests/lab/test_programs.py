@@ -28,7 +28,9 @@ sys.exit(session.get_providers()[0] != sys.argv[1])
 @pytest.fixture(scope="module")
 def other_release(tmp_path_factory):
     """A directory with another real release."""
-    library = wheel_library(virtual_environment(tmp_path_factory.mktemp("old"), "3.11", "onnxruntime==1.22.1", manager="uv"))
+    library = wheel_library(
+        virtual_environment(tmp_path_factory.mktemp("old"), "3.11", "onnxruntime==1.22.1", manager="uv")
+    )
     (library.parent / "libonnxruntime.so.1").symlink_to(library.name)
     return library.parent
 
@@ -47,7 +49,9 @@ def linked(ortvet, sdk, *flags):
     folder.mkdir()
     call("cc", "-o", folder / "program", C_PROGRAM, sdk / "libonnxruntime.so.1", *flags)
     relu_model(folder / "relu.onnx")
-    return Application(ortvet, ["--program", folder / "program"], "./program relu.onnx CPU 1 1", folder, dict(ortvet.env))
+    return Application(
+        ortvet, ["--program", folder / "program"], "./program relu.onnx CPU 1 1", folder, dict(ortvet.env)
+    )
 
 
 def fixes(report):
@@ -61,7 +65,9 @@ def test_a_healthy_program(ortvet, sdk):
     assert ortvet.check(*app.flags, "--no-run")["status"] == "ok"
     (trial,) = ortvet.report("try", app.cwd / "relu.onnx", *app.flags, "--require", "cpu")["trials"]
     assert trial["state"] == "ran"
-    assert ids(app.check("--model", relu_model(app.cwd / "new.onnx", ir=14, opset=21))) == ["model.ir-too-new"]
+    assert ids(app.check("--model", relu_model(app.cwd / "new.onnx", ir=14, opset=21))) == [
+        "model.ir-too-new"
+    ]
 
 
 def test_a_library_that_the_loader_does_not_find(ortvet, sdk):
@@ -91,7 +97,15 @@ def test_the_link_flag_and_patchelf(ortvet, sdk, other_release, through):
     fix = app.is_broken("ort.api-version-mismatch")["findings"][0]["fixes"][0 if wrong else 1]
     app.type_in(fix["commands"])
     app.is_healthy()
-    call("cc", "-o", app.cwd / "program", C_PROGRAM, sdk / "libonnxruntime.so.1", fix["summary"].split("`")[1], *wrong)
+    call(
+        "cc",
+        "-o",
+        app.cwd / "program",
+        C_PROGRAM,
+        sdk / "libonnxruntime.so.1",
+        fix["summary"].split("`")[1],
+        *wrong,
+    )
     app.is_healthy()
 
 
@@ -113,12 +127,24 @@ def test_the_library_of_a_wheel_needs_a_link(ortvet, sdk):
 
 def test_a_runtime_behind_another_library(ortvet, sdk):
     engine = ortvet.home / "app/libengine.so"
-    call("cc", "-shared", "-fPIC", "-Dmain=infer", "-o", engine, C_PROGRAM, sdk / "libonnxruntime.so.1", "-Wl,-soname,libengine.so")
+    call(
+        "cc",
+        "-shared",
+        "-fPIC",
+        "-Dmain=infer",
+        "-o",
+        engine,
+        C_PROGRAM,
+        sdk / "libonnxruntime.so.1",
+        "-Wl,-soname,libengine.so",
+    )
     source = "int infer(int, char**); int main(int count, char** words) { return infer(count, words); }"
     folder = engine.parent
     call("cc", "-o", folder / "program", "-xc", "-", "-xnone", engine, f"-Wl,-rpath-link,{sdk}", input=source)
     relu_model(folder / "relu.onnx")
-    app = Application(ortvet, ["--program", folder / "program"], "./program relu.onnx CPU 1 1", folder, dict(ortvet.env))
+    app = Application(
+        ortvet, ["--program", folder / "program"], "./program relu.onnx CPU 1 1", folder, dict(ortvet.env)
+    )
     app.type_in(app.is_broken("system.library-missing")["plan"][0]["commands"])
     report = app.is_broken("ort.library-not-found")
     assert report["summary"].startswith("libengine.so needs ONNX Runtime 1.24.1")
@@ -141,7 +167,9 @@ def test_a_cplusplus_program_on_condas_library(ortvet):
 
 @pytest.fixture(scope="module")
 def pyinstaller(tmp_path_factory):
-    python = virtual_environment(tmp_path_factory.mktemp("pyinstaller"), "3.11", "onnxruntime-openvino==1.24.1")
+    python = virtual_environment(
+        tmp_path_factory.mktemp("pyinstaller"), "3.11", "onnxruntime-openvino==1.24.1"
+    )
     install(python, "pyinstaller==6.22.3")
     return python.parent / "pyinstaller"
 
@@ -151,7 +179,13 @@ def bundle(ortvet, pyinstaller, *flags):
     relu_model(ortvet.cwd / "relu.onnx")
     call(pyinstaller, "--noconfirm", "--clean", *flags, "app.py", cwd=ortvet.cwd)
     program = "dist/app" if "--onefile" in flags else "dist/app/app"
-    return Application(ortvet, ["--program", program, "--require", "openvino"], f"{program} OpenVINOExecutionProvider", ortvet.cwd, dict(ortvet.env))
+    return Application(
+        ortvet,
+        ["--program", program, "--require", "openvino"],
+        f"{program} OpenVINOExecutionProvider",
+        ortvet.cwd,
+        dict(ortvet.env),
+    )
 
 
 @full
@@ -192,7 +226,10 @@ def dotnet_folder(ortvet, other_release, packages, runtime_id=None):
     target = ".NETCoreApp,Version=v8.0" + (f"/{runtime_id}" if runtime_id else "")
     entries = {"App/1.0.0": {}, "Microsoft.ML.OnnxRuntime.Managed/1.22.1": {}}
     for package, platforms in packages.items():
-        paths = {platform: f"runtimes/{platform}/native/{'onnxruntime.dll' if 'win' in platform else 'libonnxruntime.so'}" for platform in platforms}
+        paths = {
+            platform: f"runtimes/{platform}/native/{'onnxruntime.dll' if 'win' in platform else 'libonnxruntime.so'}"
+            for platform in platforms
+        }
         assets = {path: {"rid": platform, "assetType": "native"} for platform, path in paths.items()}
         entries[package] = {"native": {paths[runtime_id]: {}}} if runtime_id else {"runtimeTargets": assets}
         if "linux-x64" in paths:
@@ -201,7 +238,9 @@ def dotnet_folder(ortvet, other_release, packages, runtime_id=None):
             shutil.copy(other_release / "libonnxruntime.so.1", library)
     (ortvet.cwd / "publish").mkdir(exist_ok=True)
     (ortvet.cwd / "publish/App.dll").write_bytes(b"MZ")
-    (ortvet.cwd / "publish/App.deps.json").write_text(json.dumps({"runtimeTarget": {"name": target}, "targets": {target: entries}}))
+    (ortvet.cwd / "publish/App.deps.json").write_text(
+        json.dumps({"runtimeTarget": {"name": target}, "targets": {target: entries}})
+    )
 
 
 CPU = "Microsoft.ML.OnnxRuntime/1.22.1"
@@ -213,9 +252,17 @@ CPU = "Microsoft.ML.OnnxRuntime/1.22.1"
         ({CPU: ["linux-x64", "win-x64"]}, None, []),
         ({CPU: ["linux-x64"]}, "linux-x64", []),
         ({CPU: ["win-x64"]}, "win-x64", ["ort.library-not-found"]),
-        ({"Microsoft.ML.OnnxRuntime.DirectML/1.22.1": ["win-x64", "win-arm64"]}, None, ["ort.library-not-found"]),
+        (
+            {"Microsoft.ML.OnnxRuntime.DirectML/1.22.1": ["win-x64", "win-arm64"]},
+            None,
+            ["ort.library-not-found"],
+        ),
         ({}, None, ["ort.not-installed"]),
-        ({CPU: ["linux-x64"], "Microsoft.ML.OnnxRuntime.Gpu.Linux/1.22.1": ["linux-x64"]}, None, ["ort.conflicting-packages"]),
+        (
+            {CPU: ["linux-x64"], "Microsoft.ML.OnnxRuntime.Gpu.Linux/1.22.1": ["linux-x64"]},
+            None,
+            ["ort.conflicting-packages"],
+        ),
         ({"Microsoft.ML.OnnxRuntime/1.20.0": ["linux-x64"]}, None, ["ort.api-version-mismatch"]),
     ],
 )

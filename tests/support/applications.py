@@ -13,10 +13,16 @@ def relu_model(path, ir=7, opset=13):
     """Maps x, of 1 by 8 floats, to y."""
     shape = b"".join(models.field(1, models.field(1, size)) for size in (1, 8))
     ends = b"".join(
-        models.field(number, models.field(1, name) + models.field(2, models.field(1, models.field(1, 1) + models.field(2, shape))))
+        models.field(
+            number,
+            models.field(1, name)
+            + models.field(2, models.field(1, models.field(1, 1) + models.field(2, shape))),
+        )
         for number, name in ((11, "x"), (12, "y"))
     )
-    path.write_bytes(models.model(models.field(1, models.node("Relu")) + models.field(2, "relu") + ends, ir, opset))
+    path.write_bytes(
+        models.model(models.field(1, models.node("Relu")) + models.field(2, "relu") + ends, ir, opset)
+    )
     return path
 
 
@@ -38,7 +44,9 @@ class Application:
         return done.returncode == 0
 
     def shell(self, line):
-        return call("bash", "-ec", line, cwd=self.cwd, env={name: str(value) for name, value in self.env.items()})
+        return call(
+            "bash", "-ec", line, cwd=self.cwd, env={name: str(value) for name, value in self.env.items()}
+        )
 
     def check(self, *more):
         return self.ortvet.check(*self.flags, *more, env=self.env)
@@ -61,7 +69,9 @@ class Application:
 
     def type_in(self, commands):
         """Runs commands in a shell, and keeps the variables that they set."""
-        listing = self.shell("\n".join([*commands, "echo; echo VARIABLES; env -0"])).rpartition("\nVARIABLES\n")[2]
+        listing = self.shell("\n".join([*commands, "echo; echo VARIABLES; env -0"])).rpartition(
+            "\nVARIABLES\n"
+        )[2]
         self.env = dict(entry.split("=", 1) for entry in listing.split("\0") if "=" in entry)
         self.env.pop("PWD", None)
 

@@ -26,7 +26,10 @@ def tar_of(*entries, **files):
     with tarfile.open(fileobj=buffer, mode="w") as archive:
         for one in (*entries, files):
             contents = one.items() if isinstance(one, dict) else []
-            made = [entry(name, content=data.read_bytes() if isinstance(data, Path) else data) for name, data in contents]
+            made = [
+                entry(name, content=data.read_bytes() if isinstance(data, Path) else data)
+                for name, data in contents
+            ]
             for info, content in made if isinstance(one, dict) else [one]:
                 archive.addfile(info, io.BytesIO(content))
     return buffer.getvalue()
@@ -44,7 +47,9 @@ class Layout:
         self.files[f"blobs/sha256/{digest}"] = content
         return {"digest": f"sha256:{digest}", "size": len(content)}
 
-    def add(self, *layers, name="app:1", platform="linux/amd64", history=None, compress=gzip.compress, **config):
+    def add(
+        self, *layers, name="app:1", platform="linux/amd64", history=None, compress=gzip.compress, **config
+    ):
         system, architecture = platform.split("/")
         description = {
             "os": system,
@@ -53,10 +58,15 @@ class Layout:
             "rootfs": {"diff_ids": [f"sha256:{hashlib.sha256(layer).hexdigest()}" for layer in layers]},
             "history": [{"created_by": line, "empty_layer": "ENV " in line} for line in history or []],
         }
-        manifest = {"config": self.blob(description), "layers": [self.blob(compress(layer)) for layer in layers]}
+        manifest = {
+            "config": self.blob(description),
+            "layers": [self.blob(compress(layer)) for layer in layers],
+        }
         self.manifests.append(self.blob(manifest) | {"annotations": {"io.containerd.image.name": name}})
         return self
 
     def save(self, path):
-        path.write_bytes(tar_of(self.files, {"index.json": json.dumps({"manifests": self.manifests}).encode()}))
+        path.write_bytes(
+            tar_of(self.files, {"index.json": json.dumps({"manifests": self.manifests}).encode()})
+        )
         return path

@@ -67,7 +67,14 @@ def jar_of(coordinates):
     _, artifact, version = coordinates.split(":")
     if not (path := folder / f"{artifact}-{version}.jar").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        call("mvn", "--quiet", "dependency:copy", f"-Dartifact={coordinates}", f"-DoutputDirectory={folder}", cwd=folder)
+        call(
+            "mvn",
+            "--quiet",
+            "dependency:copy",
+            f"-Dartifact={coordinates}",
+            f"-DoutputDirectory={folder}",
+            cwd=folder,
+        )
     return path
 
 

@@ -7,6 +7,14 @@
 namespace ortvet {
 namespace {
 
+/// A new release may no longer support the image's Python. True for a package that the tables lack.
+bool has_wheel_here(const CheckContext& context, const Package& package, const WheelTag& tag) {
+  if (!context.knowledge.has_wheels_of(package.name)) return true;
+  const auto releases = context.knowledge.wheels().published(package.name, tag, context.python().version);
+  const Published* own = find_by(*releases, &Published::version, version_or_zero(package.version));
+  return own != nullptr && own->has_wheel;
+}
+
 /// Packages that are copied from another stage keep the Python and the CPU of that stage.
 std::optional<Issue> wheels_of_other_stage(const CheckContext& context) {
   const auto own = context.wheel_tag();
@@ -37,6 +45,8 @@ std::optional<Issue> wheels_of_other_stage(const CheckContext& context) {
   Strings others;
   for (const Package* package : foreign) {
     needs.reinstalled.push_back(package->owns_runtime ? kRuntime : package->name);
+    if (!is_other_cpu && !has_wheel_here(context, *package, *own))
+      needs.packages.push_back(fmt::format("{}!={}", needs.reinstalled.back(), package->version));
     if (package != &first) others.push_back(package->name);
   }
   if (!others.empty()) issue.finding.evidence.push_back("the same goes for " + prose_list(others));

@@ -26,9 +26,8 @@ std::vector<Remedy> relink_remedies(const CheckContext& context, const std::stri
                                            "does, and link the environment to it.",
                                            version));
   base.operations.emplace_back(RelinkEnvironment{venv, version, "python" + version});
-  return {
-      base,
-      {.text = "Or build the virtual environment in a stage that has the same base image as the last one."}};
+  return {base,
+          {.text = "Build the virtual environment in a stage that has the same base image as the last one."}};
 }
 
 Issue program_lacks_libraries(const CheckContext& context, const Linkage& linkage) {

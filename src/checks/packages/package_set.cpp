@@ -20,10 +20,12 @@ Strings PackageSet::slots() const {
 }
 
 bool PackageSet::is_untested(const std::string& slot) const {
-  if (is_planned(slot)) return true;
-  const PackageVersion* installed = at(slot);
-  if (!context_.environment.failure || installed == nullptr || installed->package == nullptr) return false;
-  // The tables describe the wheels on the index, and no other build.
+  return is_planned(slot) || (context_.environment.failure && is_from_index(slot));
+}
+
+bool PackageSet::is_from_index(const std::string& slot) const {
+  const PackageVersion* installed = context_.inventory().installed(slot);
+  if (installed == nullptr || installed->package == nullptr || at(slot) != installed) return false;
   return installed->package->installer != "conda" && !installed->is_local_build() &&
          (slot != kRuntime || !context_.has_vendor_runtime());
 }

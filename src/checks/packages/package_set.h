@@ -19,6 +19,8 @@ class PackageSet {
   /// Only the tables can judge the package: it is planned, or it is a release from the index in an
   /// environment that was not run. A package that was run is judged by the result.
   bool is_untested(const std::string& slot) const;
+  /// The slot keeps an installed wheel from the package index. The tables describe no other build.
+  bool is_from_index(const std::string& slot) const;
   /// The install names another ONNX Runtime, or uninstalls this one.
   bool replaces_runtime() const;
   /// According to the tables, the runtime or a plugin has this provider. The runtime's slot must not be

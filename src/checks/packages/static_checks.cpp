@@ -201,7 +201,13 @@ void check_cuda_build(const CheckContext& context, Issues& found) {
 void check_runtime_meets_goal(const CheckContext& context, Issues& found) {
   const Goal& goal = context.goal;
   const PackageSet set(context);
-  if (!goal.requires_runtime() || !set.is_untested(kRuntime)) return;
+  if (!goal.requires_runtime()) return;
+  // A runtime that cannot be imported hides what else it lacks. With the tables, one plan covers both.
+  const bool is_hidden =
+      !context.environment.failure && context.imported() == nullptr && set.is_from_index(kRuntime);
+  if (!is_hidden && !set.is_untested(kRuntime)) return;
+  // The fix for conflicting runtimes already chooses the one that meets the goal.
+  const bool is_undecided = context.has_conflicting_runtimes() && !set.is_planned(kRuntime);
   const PackageVersion& runtime = *set.at(kRuntime);
   const std::size_t before = found.size();
   const auto lacks = [&](const std::string& id, const std::string& title) -> Issue& {
@@ -213,7 +219,8 @@ void check_runtime_meets_goal(const CheckContext& context, Issues& found) {
   };
   for (const std::string& name : goal.providers) {
     const Provider* provider = context.knowledge.provider(name);
-    if (provider == nullptr || set.ships(*provider) || !provider->exists_on(context.facts.system.os))
+    if (provider == nullptr || is_undecided || set.ships(*provider) ||
+        !provider->exists_on(context.facts.system.os))
       continue;
     Finding& finding =
         lacks("ep.not-in-build"_id, fmt::format(" has no {} provider", short_provider_name(name))).finding;
@@ -233,7 +240,7 @@ void check_runtime_meets_goal(const CheckContext& context, Issues& found) {
             fmt::format(" reads up to IR {} and opset {}, which is too old for {}", runtime.limits->ir,
                         runtime.limits->opset, model.name));
   }
-  if (found.size() == before && (set.is_planned(kRuntime) || context.is_files_only()) &&
+  if (found.size() == before && !is_undecided && (set.is_planned(kRuntime) || context.is_files_only()) &&
       (!goal.providers.empty() || !goal.models.empty() || goal.ortmodule))
     found.push_back(not_proven_yet(context, set));
 }

@@ -120,7 +120,10 @@ std::optional<Issue> unfit_cudnn(const FailedProvider& failed) {
   const bool is_cause = fit > CopyFit::unknown
                             ? failed_in_cudnn || failed.is_for_target_gpu() || failed.context.facts.image
                             : failed_in_cudnn && fit == CopyFit::unknown && !versions.empty();
-  if (!is_cause) return std::nullopt;
+  // If CUDA's own libraries are missing too, the whole toolkit is another release, and that is the cause.
+  if (!is_cause ||
+      (failed.context.facts.image && !failed.linkage.missing.empty() && fit == CopyFit::other_cuda))
+    return std::nullopt;
 
   const std::string& runtime = failed.failure_text.component;
   Issue issue{{.id = "ep.library-mismatch"_id,

@@ -6,11 +6,13 @@
 
 namespace ortvet {
 
-/// An unknown key or a wrong type is an error that starts with its line.
+/// An unknown key or a wrong type is an error that starts with its line. `rewrite` may change the document
+/// first.
 template <class T>
-Result<> decode_toml(std::string_view bytes, T& value) {
-  const auto json = parse_toml(bytes);
+Result<> decode_toml(std::string_view bytes, T& value, void (*rewrite)(Json&) = nullptr) {
+  auto json = parse_toml(bytes);
   ORTVET_TRY(json);
+  if (rewrite != nullptr) rewrite(*json);
   Decoder decoder(Decoder::Unknown::reject);
   const auto decoded = decoder.decode(*json, value);
   return decoded ? decoded : fail("line {}: {}", toml_lines(bytes)[decoder.path()], decoded.error().message);

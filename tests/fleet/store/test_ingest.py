@@ -123,13 +123,13 @@ def test_history_is_bounded_and_what_others_share_stays(start_hub):
 
 def test_what_falls_out_of_the_history_leaves_the_database(start_hub):
     hub = start_hub(env={"ORTVET_DEVICE_HISTORY": 2})
-    device, rows = hub.add("a"), []
+    device, hashes = hub.add("a"), []
     for revision in range(1, 21):
         answer(device.send(with_kernels(f"text {revision}", revision)))
         answer(device.beat())
         if revision % 10 == 0:
-            rows.append(dump(hub).count("\n"))
-    assert rows[0] == rows[1]
+            hashes.append(len(re.findall(r"\b[0-9a-f]{32}\b", dump(hub))))
+    assert hashes[0] == hashes[1] > 0
     answer(hub.as_admin("DELETE", f"{device.route}?forget=true"))
     assert "text 20" not in dump(hub)
 

@@ -21,7 +21,7 @@ TEST(History, AddsARowOnlyWhenFactsChangeAndKeepsTheNewest) {
   EXPECT_EQ(history->record(named("a"))->id, 3);
   EXPECT_EQ(history->list(99, 9)->size(), 2);
   EXPECT_EQ(*history->document(1), std::nullopt);
-  EXPECT_EQ(history->document(3)->value(), to_json(named("a")));
+  EXPECT_EQ(to_json(*parse_snapshot(history->document(3)->value())), to_json(named("a")));
 }
 
 TEST(Monitor, CallersDuringAScanShareIt) {
