@@ -1,4 +1,4 @@
-"""Times the check of a Node.js project against importing its runtime: check_against_require.py ORTVET PROJECT."""
+"""Times the check of a Node.js project against `require`: check_against_require.py ORTVET PROJECT."""
 
 import json
 import os
@@ -8,10 +8,13 @@ import sys
 from check_against_import import print_medians, seconds
 
 # A model with one Relu. The first session makes the runtime register its operators, which no proof can avoid.
-MODEL = "080742021009 3a2f 0a0c0a01781201792204 52656c75 120167 5a0d0a017812080a06080112020a00 620d0a017912080a06080112020a00"
+MODEL = (
+    "0807420210093a2f0a0c0a0178120179220452656c75120167"
+    "5a0d0a017812080a06080112020a00620d0a017912080a06080112020a00"
+)
 BASELINES = {
     "the import": "require('onnxruntime-node')",
-    "one session": f"require('onnxruntime-node').InferenceSession.create(Buffer.from('{MODEL.replace(' ', '')}', 'hex'))",
+    "one session": f"require('onnxruntime-node').InferenceSession.create(Buffer.from('{MODEL}', 'hex'))",
 }
 
 

@@ -1,139 +1,258 @@
-"""Measures one hub on SQLite with a simulated fleet. Every request takes a fresh connection.
+"""Measures hubs with a simulated fleet, in which all devices differ. Every request takes a fresh connection.
 
 The load comes from this machine too, so the hub's own CPU time per request is printed beside each rate.
 """
 
 import argparse
+import contextlib
 import itertools
 import json
 import os
 import statistics
 import subprocess
 import tempfile
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from fleet_devices import Fleet, Request, health_checks, record
-from fleet_hub import Hub, running
+from fleet_devices import ONE_BROKEN_IN, Fleet, Request, health_checks, record
+from fleet_hub import Hub, Receiver, behind_nginx, make_certificate, postgres, running
 
-SNAPSHOTS_PER_SECOND, HEARTBEATS_PER_SECOND = 1000, 5000
+FLOWING_PER_SECOND = 200
+ROLLOUT_SHARE = 0.05
 # More than a hub can handle, so that a timed run does not run out of requests.
-MOST_PER_SECOND = 40_000
+MOST_PER_SECOND = 20_000
+POLICIES = {
+    "cpu": 'require = ["cpu"]',
+    "strict": 'require = ["avx2"]\nstrict = true',
+    "cuda": 'require = ["cuda"]\nlabels = ["site=lab1"]',
+    "model": 'model = "{model}"',
+    "next": 'upgrade = "1.31.1"',
+}
+QUESTIONS = [
+    "require=openvino",
+    "install=onnxruntime==1.31.1",
+    "install=onnxruntime==1.17.3&install=numpy%3E=2",
+    "install=fastembed",
+    "upgrade=latest",
+    "build=--build_wheel&ort-version=1.31.1",
+]
 
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ortvet")
     parser.add_argument("fleet_load")
+    parser.add_argument("--nginx", required=True)
+    parser.add_argument("--postgres", type=Path, help="the directory of initdb and pg_ctl")
     parser.add_argument("--healthy", required=True, action="append", metavar="PYTHON")
     parser.add_argument("--broken", required=True, metavar="PYTHON")
     parser.add_argument("--model", required=True, type=Path)
-    parser.add_argument("--devices", type=int, nargs="+", default=[10_000, 100_000], metavar="N")
-    parser.add_argument("--configurations", type=int, default=5000, metavar="N")
-    parser.add_argument("--seconds", type=float, default=8, help="length of each timed run")
+    parser.add_argument("--devices", type=int, default=100_000, metavar="N")
+    parser.add_argument("--seconds", type=float, default=4, help="length of each timed run")
     parser.add_argument("--connections", type=int, default=128, metavar="N", help="connections open at once")
     parser.add_argument("--folder", help="directory for the hub's data; use a real disk, so that syncs count")
     return parser.parse_args()
 
 
 def row(title: str, figure: float, rest: str) -> None:
-    print(f"    {title:<32}{figure:7,.0f} {rest}")
+    print(f"  {title:<48}{figure:7,.0f} {rest}")
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.perf_counter() + 600
+    while not condition():
+        if time.perf_counter() > deadline:
+            raise SystemExit("the hub did not get there in ten minutes")
+        time.sleep(0.2)
 
 
 class Trial:
-    def __init__(self, options: argparse.Namespace, fleet: Fleet, hub: Hub) -> None:
-        self.options, self.fleet, self.hub = options, fleet, hub
-        self.idle_rate = 0.0
-        self.idle_rate = self.send("/healthz", health_checks())
+    def __init__(self, options: argparse.Namespace, fleet: Fleet, receiver: Receiver) -> None:
+        self.options, self.fleet, self.receiver = options, fleet, receiver
+        self.heartbeats = fleet.heartbeats()
+        self.working = (one for one in reversed(fleet.devices) if one.number % ONE_BROKEN_IN)
 
-    def send(self, title: str, source: Iterator[Request], each_once: bool = False, pace: int = 0) -> float:
-        """One request for each device, or else for the set time. Prints and returns the rate."""
-        seconds = self.options.seconds
-        count = len(self.fleet.devices) if each_once else int((pace or MOST_PER_SECOND) * seconds)
-        requests = list(itertools.islice(source, count))
-        limit = 10**6 if each_once or pace else seconds
-        settings = [self.hub.port, self.hub.scheme, self.options.connections, pace, limit, *self.fleet.files]
-        command = [self.options.fleet_load, *map(str, settings)]
-        before = self.hub.cpu_seconds()
+    def load(
+        self, hub: Hub, requests: list[Request], mode: str = "", pace: int = 0, seconds: float = 1e6
+    ) -> Any:
+        connections = 16 if pace else self.options.connections
+        settings = [hub.port, mode or hub.scheme, connections, pace, seconds, *self.fleet.files]
         lines = "\n".join(request.line for request in requests)
-        run = json.loads(subprocess.check_output(command, input=lines, text=True))
+        run = json.loads(
+            subprocess.check_output([self.options.fleet_load, *map(str, settings)], input=lines, text=True)
+        )
         if run["failed"]:
-            raise SystemExit(f"{title}: {run['failed']} of {run['sent']} requests failed")
+            raise SystemExit(f"{run['failed']} of {run['sent']} requests failed")
         record(requests[: run["sent"]])
-        rate: float = run["sent"] / run["seconds"]
-        cpu = (self.hub.cpu_seconds() - before) / run["sent"]
-        ratio = f", {rate / self.idle_rate:.2f} x /healthz" if self.idle_rate else ""
-        row(title, rate, f"a second{ratio}; {cpu * 10**6:.0f} us of CPU; p99 {run['p99'] * 1000:.0f} ms")
-        return rate
+        return run
 
-    def each_alone(self, configurations: range) -> None:
-        self.send("changed snapshots", self.fleet.messages("s", configurations))
-        self.send("heartbeats", self.fleet.messages("h", configurations))
+    def send(
+        self, title: str, hub: Hub, source: Iterator[Request], mode: str = "", each_once: bool = False
+    ) -> None:
+        """One request for each device, or else for the set time."""
+        seconds = self.options.seconds
+        requests = list(
+            itertools.islice(source, len(self.fleet.devices) if each_once else int(MOST_PER_SECOND * seconds))
+        )
+        before = hub.cpu_seconds()
+        run = self.load(hub, requests, mode, seconds=1e6 if each_once else seconds)
+        cpu = (hub.cpu_seconds() - before) / run["sent"]
+        row(title, run["sent"] / run["seconds"], f"a second; {cpu * 1000:.2f} ms of CPU each")
 
-    def both_together(self, configurations: range) -> None:
-        pattern = "s" + "h" * (HEARTBEATS_PER_SECOND // SNAPSHOTS_PER_SECOND)
-        title = f"offered {SNAPSHOTS_PER_SECOND:,} + {HEARTBEATS_PER_SECOND:,} together"
-        pace = SNAPSHOTS_PER_SECOND + HEARTBEATS_PER_SECOND
-        self.send(title, self.fleet.messages(pattern, configurations), pace=pace)
+    def tls_heartbeats(self, title: str, server: Hub) -> None:
+        self.send(f"{title}, full handshake", server, self.heartbeats)
+        self.send(f"{title}, resumed", server, self.heartbeats, "resumed")
 
-    def ask(self, title: str, route: str, body: bytes | None = None) -> Any:
-        first, answer = self.hub.ask(route, body)
-        # Do not repeat a query three more times if it is still slow.
-        again = [self.hub.ask(route, body)[0]]
-        again += [self.hub.ask(route, body)[0] for _ in range(2 if again[0] < 2 else 0)]
-        row(title, first * 1000, f"ms at first, {statistics.median(again) * 1000:,.0f} ms again")
-        return answer
+    @contextlib.contextmanager
+    def heartbeats_flowing(self, hubs: list[Hub]) -> Iterator[None]:
+        ending, runs = threading.Event(), []
 
-    def ask_health(self) -> None:
-        """Also shows that the hub holds what was sent."""
-        report = self.ask("no goal", "fleet")
-        found = report["devices"], report["configurations"], report["counts"]["error"]
-        expected = len(self.fleet.devices), self.fleet.configurations(), self.fleet.broken()
-        if found != expected or report["counts"]["unknown"]:
-            raise SystemExit(f"expected devices, configurations and errors {expected}, and got {found}")
+        def flow() -> None:
+            for hub in itertools.takewhile(lambda _: not ending.is_set(), itertools.cycle(hubs)):
+                requests = list(itertools.islice(self.heartbeats, 2 * FLOWING_PER_SECOND))
+                runs.append(self.load(hub, requests, "resumed", FLOWING_PER_SECOND))
 
-    def ask_all(self) -> None:
-        print(f"    Questions to {self.fleet.configurations():,} configurations:")
-        self.ask_health()
-        self.ask("require=cuda", "fleet?require=cuda")
-        self.ask(self.options.model.name, "fleet", self.options.model.read_bytes())
-        self.ask("install=onnxruntime==1.31.1", "fleet?install=onnxruntime==1.31.1")
-        self.ask("an install that conflicts", "fleet?install=onnxruntime==1.17.3&install=numpy%3E=2")
-        self.ask("search for the last device", f"devices?q=board-{len(self.fleet.devices) - 1}")
-        self.ask("regressions", "regressions")
+        with ThreadPoolExecutor() as pool:
+            flowing = pool.submit(flow)
+            try:
+                yield
+            finally:
+                ending.set()
+            flowing.result()
+        rate = sum(run["sent"] for run in runs) / sum(run["seconds"] for run in runs)
+        row(
+            "heartbeats meanwhile",
+            rate,
+            f"a second; worst p99 {max(run['p99'] for run in runs) * 1000:.0f} ms",
+        )
 
-    def print_memory(self) -> None:
-        row("peak resident memory", self.hub.megabytes("VmHWM"), "MB")
+    def ask(self, title: str, hub: Hub, route: str, body: bytes | None = None) -> None:
+        first, again = hub.ask(route, body)[0], hub.ask(route, body)[0]
+        row(title, first * 1000, f"ms at first, {again * 1000:,.0f} ms again")
+
+    def ask_all(self, hub: Hub) -> None:
+        for question in QUESTIONS:
+            self.ask(question, hub, f"fleet?{question}")
+        self.ask(self.options.model.name, hub, "fleet", self.options.model.read_bytes())
+        self.ask("a search for the last device", hub, f"devices?q=board-{len(self.fleet.devices) - 1}")
+        self.ask("regressions", hub, "regressions")
+        times = []
+        for name in list(POLICIES) * 4:
+            times.append(hub.ask(f"fleet?profile={name}")[0])
+            time.sleep(0.1)
+        row(
+            "a standing policy",
+            statistics.median(times) * 1000,
+            f"ms; the slowest of {len(times)}: {max(times) * 1000:.0f} ms",
+        )
+
+    def wait_for_start(self, hubs: list[Hub], began: float) -> None:
+        """Also shows that the hubs hold what was sent."""
+        expected = len(self.fleet.devices), len(self.fleet.devices), self.fleet.broken(), 0
+        for hub in hubs:
+            report = hub.ask("fleet")[1]
+            found = (
+                report["devices"],
+                report["configurations"],
+                report["counts"]["error"],
+                report["counts"]["unknown"],
+            )
+            if found != expected:
+                raise SystemExit(
+                    f"expected devices, configurations, errors and unknowns {expected}, and got {found}"
+                )
+        row("from the start to the first answer", time.perf_counter() - began, "s")
+        self.wait_for_rest(hubs)
+
+    @staticmethod
+    def wait_for_rest(hubs: list[Hub]) -> None:
+        def is_idle() -> bool:
+            before = sum(hub.cpu_seconds() for hub in hubs)
+            time.sleep(2)
+            return sum(hub.cpu_seconds() for hub in hubs) - before < 0.15
+
+        wait_until(is_idle)
+
+    def break_devices(self, hubs: list[Hub], count: int) -> None:
+        """Reports to the last hub, which does not hold the lease if there are two."""
+        devices = list(itertools.islice(self.working, count))
+        names = {f"board-{device.number}" for device in devices}
+        self.receiver.messages.clear()
+        open_before = hubs[0].ask("policies")[1]["items"][0]["open_events"]
+        began = time.perf_counter()
+        self.load(hubs[-1], [self.fleet.snapshot(device, True) for device in devices], "resumed")
+
+        def arrivals() -> list[float]:
+            return [
+                at for at, message in self.receiver.messages if message.get("device", {}).get("name") in names
+            ]
+
+        wait_until(arrivals)
+        row(f"{count} break: the first event arrives after", (arrivals()[0] - began) * 1000, "ms")
+        if count == 1:
+            return
+        while hubs[0].ask("policies")[1]["items"][0]["open_events"] < open_before + count:
+            time.sleep(2)
+        row("  all their events are stored after", time.perf_counter() - began, "s")
+        wait_until(lambda: self.receiver.messages[-1][1]["kind"] == "summary")
+        row(
+            "  sent up to the first summary",
+            len(self.receiver.messages),
+            f"messages; it has {self.receiver.messages[-1][1]['events']:,} events",
+        )
+
+    def watch(self, title: str, folder: Path, database: str = "", count: int = 1) -> None:
+        print(f"{title}, over TLS, with {len(POLICIES)} policies")
+        with contextlib.ExitStack() as stack:
+            began = time.perf_counter()
+            hubs = [
+                stack.enter_context(running(self.options.ortvet, folder, True, database))
+                for _ in range(count)
+            ]
+            self.wait_for_start(hubs, began)
+            self.tls_heartbeats("heartbeats", hubs[0])
+            with self.heartbeats_flowing(hubs):
+                self.ask_all(hubs[-1])
+            self.break_devices(hubs, 1)
+            if not database:
+                self.break_devices(hubs, int(len(self.fleet.devices) * ROLLOUT_SHARE))
+            row("peak resident memory of a hub", max(hub.megabytes("VmHWM") for hub in hubs), "MB")
 
 
 def measure(options: argparse.Namespace, fleet: Fleet, folder: Path) -> None:
-    size = len(fleet.devices)
-    shared = range(min(options.configurations, size))
-    print(f"{size:,} devices, with snapshots of {fleet.mean_kilobytes():.0f} kB on average")
+    receiver = Receiver()
+    profiles = "".join(f"[profile.{name}]\n{text}\n" for name, text in POLICIES.items()).format(
+        model=options.model
+    )
+    (folder / "settings.toml").write_text(
+        f'{profiles}[[webhook]]\nurl = "http://127.0.0.1:{receiver.server_port}/"\n'
+    )
+    make_certificate(folder)
+    trial = Trial(options, fleet, receiver)
+    print(f"{len(fleet.devices):,} devices, with snapshots of {fleet.mean_kilobytes():.0f} kB on average")
+    print("One hub on SQLite, over plain HTTP")
     with running(options.ortvet, folder) as hub:
-        print("  Plain HTTP")
-        trial = Trial(options, fleet, hub)
-        trial.send("enrolments", fleet.enrolments(), each_once=True)
-        trial.send("first snapshots", fleet.messages("s", shared), each_once=True)
-        trial.each_alone(shared)
-        trial.both_together(shared)
-        trial.ask_all()
-        trial.print_memory()
-    with running(options.ortvet, folder, tls=True) as hub:
-        print(f"  TLS with no resumption and a P-256 certificate; key exchange: {hub.key_exchange()}")
-        row("restart", hub.start_seconds * 1000, "ms")
-        trial = Trial(options, fleet, hub)
-        trial.each_alone(shared)
-        trial.ask_health()
-        trial.print_memory()
-    with running(options.ortvet, folder) as hub:
-        print("  Plain HTTP, where all devices differ")
-        trial = Trial(options, fleet, hub)
-        trial.send("changed snapshots", fleet.messages("s", range(size, 2 * size)), each_once=True)
-        trial.ask_all()
-        trial.print_memory()
-    print(f"  {sum(path.stat().st_size for path in folder.glob('hub/*')) / 10**6:,.0f} MB on disk")
+        trial.send("/healthz", hub, health_checks())
+        trial.send("enrolments", hub, fleet.enrolments(), each_once=True)
+        trial.send("snapshots", hub, fleet.snapshots(), each_once=True)
+        trial.wait_for_rest([hub])
+        trial.send("heartbeats", hub, trial.heartbeats)
+        with behind_nginx(options.nginx, folder, hub) as nginx:
+            trial.tls_heartbeats("nginx alone, in front", nginx)
+        row("peak resident memory", hub.megabytes("VmHWM"), "MB")
+    row("on disk", sum(path.stat().st_size for path in folder.glob("hub/*")) / 10**6, "MB")
+    trial.watch("One hub on SQLite", folder)
+    if not options.postgres:
+        return
+    with postgres(options.postgres) as url:
+        command = [options.ortvet, "migrate", "--state", folder / "hub", "--database", url]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        trial.watch("One hub on PostgreSQL", folder, url)
+        trial.watch("Two hubs on PostgreSQL", folder, url, 2)
 
 
 def main() -> None:
@@ -143,9 +262,8 @@ def main() -> None:
         json.loads(subprocess.check_output([options.ortvet, "snapshot", "--python", python], env=env))
         for python in (options.broken, *options.healthy)
     )
-    for size in options.devices:
-        with tempfile.TemporaryDirectory(dir=options.folder, prefix="fleet-") as folder:
-            measure(options, Fleet(size, healthy, broken, Path(folder)), Path(folder))
+    with tempfile.TemporaryDirectory(dir=options.folder, prefix="fleet-") as folder:
+        measure(options, Fleet(options.devices, healthy, broken, Path(folder)), Path(folder))
 
 
 if __name__ == "__main__":

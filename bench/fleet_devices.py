@@ -1,6 +1,7 @@
 """The simulated devices of fleet.py: what each sends next, as requests for fleet_load.
 
-Their snapshots are constructed from real ones, by filling in a host name and one package's version.
+Their snapshots are constructed from real ones. No two configurations are equal: they differ in a package's
+version, the kernel and the memory. They also have many models of CPU, which a verdict may depend on.
 """
 
 import copy
@@ -16,9 +17,10 @@ from typing import Any
 from fleet_hub import JOIN_TOKEN
 
 # fleet_load's blanks. json.dumps() writes their first byte as an escape, which body() undoes.
-NAME, SITE, SEQUENCE, VALUE = (f"\1{number}" for number in range(4))
+NAME, SITE, SEQUENCE, VALUE, CPU, MEMORY = (f"\1{number}" for number in range(6))
 EMPTY, ENROLMENT, HEARTBEAT, FIRST_SNAPSHOT = range(4)
 ONE_BROKEN_IN = 10
+CPU_MODELS = 499
 
 
 def body(document: Any, *numbers: str) -> str:
@@ -35,10 +37,11 @@ def bodies(snapshots: list[Any]) -> list[str]:
     texts = ["", body({**device, "credential": VALUE}), body(heartbeat, SEQUENCE, VALUE)]
     for snapshot in copy.deepcopy(snapshots):
         snapshot["facts"]["hostname"] = NAME
-        # ONNX Runtime requires this package, so a hub cannot ignore the difference.
+        snapshot["facts"]["cpu"]["name"] = f"Model {CPU}"
+        snapshot["facts"]["system"] |= {"kernel": f"6.1.{VALUE}", "memory_bytes": MEMORY}
         packages = snapshot["facts"]["environments"][0]["packages"]
         next(package for package in packages if package["name"] == "flatbuffers")["version"] = f"26.{VALUE}"
-        texts.append(body({**message, "snapshot": snapshot}, SEQUENCE))
+        texts.append(body({**message, "snapshot": snapshot}, SEQUENCE, MEMORY))
     return texts
 
 
@@ -83,9 +86,6 @@ class Fleet:
     def mean_kilobytes(self) -> float:
         return statistics.mean(self.files[self.body_file(n)].stat().st_size for n in range(100)) / 1000
 
-    def configurations(self) -> int:
-        return len({device.configuration for device in self.devices})
-
     def broken(self) -> int:
         return sum(device.configuration % ONE_BROKEN_IN == 0 for device in self.devices)
 
@@ -93,24 +93,30 @@ class Fleet:
         for device in self.devices:
             yield Request(device.request("/api/v1/enroll", JOIN_TOKEN, ENROLMENT, 0, device.credential))
 
-    def messages(self, pattern: str, configurations: range) -> Iterator[Request]:
-        """Never ends. The devices take turns, and send a snapshot for "s" and a heartbeat for "h".
+    def snapshot(self, device: Device, is_broken: bool) -> Request:
+        """Moves the device to a configuration that no device has had."""
+        sequence = next(self.sequences)
+        configuration = sequence * ONE_BROKEN_IN + (0 if is_broken else 1 + device.number % 2)
+        line = device.request(
+            f"{device.path}/snapshots",
+            device.credential,
+            self.body_file(configuration),
+            sequence,
+            configuration,
+        )
+        memory = 8 * 10**9 + 4096 * (device.number % 1000)
+        return Request(f"{line} {device.number % CPU_MODELS} {memory}", (device, sequence, configuration))
 
-        A snapshot moves its device to another of those configurations.
-        """
-        planned = {device.number: (device.sequence, device.configuration) for device in self.devices}
-        for kind, device in zip(itertools.cycle(pattern), itertools.cycle(self.devices)):
-            sequence, (confirms, before) = next(self.sequences), planned[device.number]
-            if kind == "h":
-                path = f"{device.path}/heartbeats"
-                yield Request(device.request(path, device.credential, HEARTBEAT, sequence, confirms))
-                continue
-            position = configurations.index(before) + 1 if before in configurations else device.number
-            after = configurations[position % len(configurations)]
-            planned[device.number] = sequence, after
-            path = f"{device.path}/snapshots"
-            line = device.request(path, device.credential, self.body_file(after), sequence, after)
-            yield Request(line, (device, sequence, after))
+    def snapshots(self) -> Iterator[Request]:
+        """Never ends. The devices take turns, and the same ones are always broken."""
+        return (self.snapshot(one, one.number % ONE_BROKEN_IN == 0) for one in itertools.cycle(self.devices))
+
+    def heartbeats(self) -> Iterator[Request]:
+        for device in itertools.cycle(self.devices):
+            path = f"{device.path}/heartbeats"
+            yield Request(
+                device.request(path, device.credential, HEARTBEAT, next(self.sequences), device.sequence)
+            )
 
 
 def health_checks() -> Iterator[Request]:

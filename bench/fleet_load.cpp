@@ -1,11 +1,12 @@
 // Sends HTTP requests to a port on loopback, each on a fresh connection. fleet.py drives it.
 //
-//   fleet_load PORT http|https CONNECTIONS PER_SECOND SECONDS BODY_FILE... < REQUESTS
+//   fleet_load PORT http|https|resumed CONNECTIONS PER_SECOND SECONDS BODY_FILE... < REQUESTS
 //
 // A request is a line of words: method, path, token, the number of a body file, and the values for that
 // file's blanks. A blank is the byte 1 and a digit. Requests go in order until the list or the time runs out.
 // There is no rate limit if PER_SECOND is 0. All input is read before the clock starts, since the server
-// needs the cores.
+// needs the cores. With `resumed`, each TLS connection resumes the session of an earlier one, as an agent
+// does.
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <openssl/ssl.h>
@@ -31,6 +32,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 using Pieces = std::vector<std::string_view>;
+using Session = std::unique_ptr<SSL_SESSION, decltype(&SSL_SESSION_free)>;
 
 Pieces split(std::string_view text, char separator) {
   Pieces pieces;
@@ -75,7 +77,7 @@ class Connection {
   ~Connection() { close(socket_); }
 
   /// Each `number` has a source address of its own, as one address would run out of ports within seconds.
-  bool open(int port, std::size_t number, SSL_CTX* tls) {
+  bool open(int port, std::size_t number, SSL_CTX* tls, SSL_SESSION* earlier) {
     const int on = 1;
     const timeval patience{60, 0};
     setsockopt(socket_, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, &on, sizeof on);
@@ -87,8 +89,8 @@ class Connection {
         connect(socket_, reinterpret_cast<const sockaddr*>(&target), sizeof target) != 0)
       return false;
     if (tls == nullptr) return true;
-    // A whole handshake each time: no session is kept to resume.
     session_.reset(SSL_new(tls));
+    SSL_set_session(session_.get(), earlier);
     return SSL_set_fd(session_.get(), socket_) == 1 && SSL_connect(session_.get()) == 1;
   }
 
@@ -111,6 +113,12 @@ class Connection {
     }
   }
 
+  /// OpenSSL resumes a session only if its connection was shut down.
+  Session finish() {
+    SSL_set_shutdown(session_.get(), SSL_SENT_SHUTDOWN | SSL_RECEIVED_SHUTDOWN);
+    return {SSL_get1_session(session_.get()), SSL_SESSION_free};
+  }
+
  private:
   int socket_;
   std::unique_ptr<SSL, decltype(&SSL_free)> session_{nullptr, SSL_free};
@@ -121,6 +129,7 @@ struct Run {
   SSL_CTX* tls = nullptr;
   double per_second = 0;
   Seconds limit{};
+  bool resumes = false;
   std::vector<Pieces> bodies;
   Pieces requests;
 
@@ -131,6 +140,7 @@ struct Run {
 
   void work() {
     std::string request;
+    Session session{nullptr, SSL_SESSION_free};
     while (Clock::now() - start < limit) {
       const std::size_t number = next++;
       if (number >= requests.size()) return;
@@ -140,7 +150,9 @@ struct Run {
       std::this_thread::sleep_until(start + due);
       compose(requests[number], bodies, request);
       Connection connection;
-      const std::string reply = connection.open(port, number, tls) ? connection.exchange(request) : "";
+      const std::string reply =
+          connection.open(port, number, tls, session.get()) ? connection.exchange(request) : "";
+      if (resumes && !reply.empty()) session = connection.finish();
       latencies[number] = Seconds(Clock::now() - start - due).count();
       if (!is_success(reply) && failed++ == 0) std::cerr << "the first failure: '" << reply << "'\n";
     }
@@ -154,8 +166,8 @@ struct Run {
 
 int run(const std::vector<std::string>& arguments) {
   const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> tls(SSL_CTX_new(TLS_client_method()), SSL_CTX_free);
-  Run run{std::stoi(arguments.at(1)), arguments.at(2) == "https" ? tls.get() : nullptr,
-          std::stod(arguments.at(4)), Seconds(std::stod(arguments.at(5)))};
+  Run run{std::stoi(arguments.at(1)), arguments.at(2) == "http" ? nullptr : tls.get(),
+          std::stod(arguments.at(4)), Seconds(std::stod(arguments.at(5))), arguments.at(2) == "resumed"};
   std::vector<std::string> files;
   for (std::size_t i = 6; i < arguments.size(); ++i) files.push_back(read_all(std::ifstream(arguments[i])));
   for (const std::string& file : files) run.bodies.push_back(split(file, '\1'));

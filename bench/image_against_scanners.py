@@ -1,6 +1,6 @@
 """Times the check of an image: image_against_scanners.py ORTVET PYTHON TOOLS FOLDER.
 
-The image is a Debian root and the directory of PYTHON's environment, in gzip layers. TOOLS has trivy and syft.
+The image is a Debian root and the packages of PYTHON, in gzip layers. TOOLS has trivy and syft.
 """
 
 import gzip
@@ -97,8 +97,9 @@ def compare_with_scanners(ortvet: str, python: str, tools: Path, folder: Path) -
     if not (layout / "index.json").exists():
         shutil.rmtree(layout, ignore_errors=True)
         environment = folder / "environment.tar"
-        subprocess.run(["tar", "-cf", environment, "-C", Path(python).parents[1] / "lib/python3.11/site-packages",
-                        "--transform", "s,^[.],usr/local/lib/python3.11/dist-packages,S", "."], check=True)  # fmt: skip
+        packages = Path(python).parents[1] / "lib/python3.11/site-packages"
+        move = "s,^[.],usr/local/lib/python3.11/dist-packages,S"
+        subprocess.run(["tar", "-cf", environment, "-C", packages, "--transform", move, "."], check=True)
         write_image(layout, [folder / "bookworm.tar", environment], ["python3"])
         environment.unlink()
     layers = [blob for blob in (layout / "blobs/sha256").iterdir() if blob.stat().st_size > 1 << 20]
@@ -114,9 +115,8 @@ def compare_with_scanners(ortvet: str, python: str, tools: Path, folder: Path) -
     ]
     rounds = [(*run(check), decompress(layers)) for _ in range(ROUNDS)]
     ours, memory, plain = (statistics.median(column) for column in zip(*rounds, strict=True))
-    print(
-        f"{sum(layer.stat().st_size for layer in layers) / 1e9:.1f} GB in gzip layers: ortvet {ours:.1f} s in {memory:.0f} MB"
-    )
+    size = sum(layer.stat().st_size for layer in layers)
+    print(f"{size / 1e9:.1f} GB in gzip layers: ortvet {ours:.1f} s in {memory:.0f} MB")
     print(f"  {ours / plain:.2f} times as long as decompressing, {plain:.1f} s")
     scanners: dict[str, list[str | Path]] = {
         "trivy": [

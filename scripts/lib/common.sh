@@ -84,7 +84,7 @@ need_unpacked() {
   say "unpacking $2 into build/venv"
   local folder
   folder=$(mktemp -d)
-  (cd "$folder" && apt-get download -qq "$1" 2>/dev/null && dpkg-deb -x ./*.deb . && mv "usr/bin/$2" "$VENV/bin/") ||
+  (cd "$folder" && apt-get download -qq "$1" 2>/dev/null && dpkg-deb -x ./*.deb . && mv usr/*bin/"$2" "$VENV/bin/") ||
     die "apt could not fetch $1; put its $2 on PATH"
   rm -rf "$folder"
 }

@@ -1,4 +1,4 @@
-"""What a user may give for a Node.js, Java or native application. The files here are constructed; tests/lab has real ones."""
+"""What a user may give for an application. The files here are constructed; tests/lab has real ones."""
 
 import gzip
 import json

@@ -32,11 +32,8 @@ def test_an_upgrade_keeps_each_distribution(hub):
         0,
         [(2, [PIP + "onnxruntime==1.24.1"]), (1, [PIP + "onnxruntime-openvino==1.24.1 onnx==1.20.1"])],
     )
-    fleet = answer(hub.get("fleet?upgrade=1.32"))
-    assert (causes(fleet), commands(fleet["causes"][0])) == (
-        [("install.no-wheel", 1)],
-        [PIP + "onnxruntime-openvino==1.24.1"],
-    )
+    # The tables know no such release with OpenVINO.
+    assert hub.names("upgrade=1.32&status=ok") == ["cpu-0", "cpu-1"]
     assert "onnxruntime-openvino==1.24.1" in hub.get("fleet?upgrade=latest&format=text").text
     assert "must be a release" in problem(hub.get("fleet?upgrade=1.24;x"), 400)
 
@@ -99,7 +96,9 @@ def test_a_unique_name_is_as_good_as_an_id(hub):
 
 
 def test_devices_that_differ_share_a_verdict_only_if_the_difference_does_not_matter(hub):
-    for number, (name, requirement) in enumerate([("a", "numpy"), ("b", "numpy>=1.26"), ("c", "tqdm<4")]):
+    for number, (name, requirement) in enumerate(
+        [("a", "numpy"), ("b", "numpy>=1.26"), ("c", "tokenizers<0.10")]
+    ):
         snapshot = old_runtime(number)
         environment(snapshot)["packages"].append(
             package(snapshot, "numpy") | {"name": "app", "requirements": [requirement]}

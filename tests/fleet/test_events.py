@@ -1,4 +1,4 @@
-"""Standing policies, and the events that they raise. The devices are simulated, and their snapshots constructed."""
+"""Standing policies, and their events. The devices are simulated, and their snapshots constructed."""
 
 import signal
 import time

@@ -99,9 +99,11 @@ def test_two_runtimes_from_two_layers(image):
     ("python", "finding"), [("python3", "ort.library-not-found"), ("python3.13", "image.cannot-start")]
 )
 def test_a_venv_from_a_builder_with_another_python(image, python, finding):
-    builder = f"FROM python:3.13-slim AS builder\nRUN {python} -m venv /opt/venv && /opt/venv/bin/pip install {RUNTIME}\n"
+    builder = f"FROM python:3.13-slim AS builder\nRUN {python} -m venv /opt/venv\n"
+    builder += f"RUN /opt/venv/bin/pip install {RUNTIME}\n"
     app = image(
-        f"{builder}FROM python:3.11-slim\nCOPY --from=builder /opt/venv /opt/venv\nENV PATH=/opt/venv/bin:/usr/bin\n{starts()}"
+        f"{builder}FROM python:3.11-slim\nCOPY --from=builder /opt/venv /opt/venv\n"
+        f"ENV PATH=/opt/venv/bin:/usr/bin\n{starts()}"
     ).build()
     report = app.is_broken(finding)
     assert instructions(report)[0].startswith("COPY")
@@ -112,7 +114,8 @@ def test_a_venv_from_a_builder_with_another_python(image, python, finding):
 def test_packages_from_a_builder_with_another_python(image, fix):
     builder = f"FROM python:3.13-slim AS builder\nRUN pip install --target /packages {RUNTIME}\n"
     app = image(
-        f"{builder}FROM python:3.11-slim\nCOPY --from=builder /packages /packages\nENV PYTHONPATH=/packages\n{starts()}"
+        f"{builder}FROM python:3.11-slim\nCOPY --from=builder /packages /packages\n"
+        f"ENV PYTHONPATH=/packages\n{starts()}"
     ).build()
     app.add_lines(
         app.is_broken("ort.library-not-found")["findings"][0]["fixes"][fix]["commands"]
@@ -136,7 +139,8 @@ def test_a_venv_that_is_not_on_path(image):
     ("lines", "finding"),
     [
         (
-            f"RUN python3 -m venv /root/venv && /root/venv/bin/pip install {RUNTIME}\nCMD /root/venv/bin/python app.py relu.onnx CPU\n",
+            f"RUN python3 -m venv /root/venv && /root/venv/bin/pip install {RUNTIME}\n"
+            "CMD /root/venv/bin/python app.py relu.onnx CPU\n",
             "image.cannot-start",
         ),
         (f"RUN pip install --user --break-system-packages {RUNTIME}\n", "ort.not-installed"),
@@ -229,7 +233,8 @@ COPY node /usr/bin/
 COPY npm /usr/lib/node_modules/npm
 RUN ln -s ../lib/node_modules/npm/bin/npm-cli.js /usr/bin/npm
 WORKDIR /app
-RUN ONNXRUNTIME_NODE_INSTALL=skip npm install --save-exact onnxruntime-node@1.24.3 @huggingface/transformers@4.3.2
+RUN ONNXRUNTIME_NODE_INSTALL=skip npm install --save-exact \
+    onnxruntime-node@1.24.3 @huggingface/transformers@4.3.2
 COPY app.js relu.onnx ./
 CMD ["node", "app.js"]
 """
@@ -237,7 +242,8 @@ CMD ["node", "app.js"]
     shutil.copy(shutil.which("node"), app.context)
     shutil.copytree(call("npm", "root", "--global").strip() + "/npm", app.context / "npm")
     (app.context / "app.js").write_text(
-        'require("onnxruntime-node").InferenceSession.create("relu.onnx"); require("@huggingface/transformers");'
+        'require("onnxruntime-node").InferenceSession.create("relu.onnx");'
+        'require("@huggingface/transformers");'
     )
     app.follow_plan(app.build().is_broken("ort.conflicting-packages"))
 
@@ -331,7 +337,8 @@ def test_a_host_that_is_too_old(image, ortvet, simulation, machine, finding):
 
 
 def test_java_on_a_base_without_cuda(image, ortvet, simulation):
-    dockerfile = f"FROM python:3.11-slim\nCOPY jre /opt/java\nENV PATH=/opt/java/bin:/usr/bin\n{FILES}COPY lib lib\nCOPY Main.class .\n"
+    dockerfile = "FROM python:3.11-slim\nCOPY jre /opt/java\nENV PATH=/opt/java/bin:/usr/bin\n"
+    dockerfile += f"{FILES}COPY lib lib\nCOPY Main.class .\n"
     app = on_gpu(
         image,
         ortvet,

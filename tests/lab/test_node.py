@@ -1,4 +1,4 @@
-"""Real Node.js projects, installed by the real managers. ortvet's verdict must be what running the program shows."""
+"""Real Node.js projects and managers. ortvet's verdict must be what running the program shows."""
 
 import json
 import shutil
@@ -27,7 +27,8 @@ SKIP = "ONNXRUNTIME_NODE_INSTALL=skip ONNXRUNTIME_NODE_INSTALL_CUDA=skip"
 PROGRAM = """
 for (const name of process.argv.slice(4)) require(name);
 const ort = require("onnxruntime-node");
-ort.InferenceSession.create(process.argv[2], { executionProviders: [process.argv[3]] }).then(async (session) => {
+ort.InferenceSession.create(process.argv[2], { executionProviders: [process.argv[3]] })
+  .then(async (session) => {
   const { y } = await session.run({ x: new ort.Tensor("float32", new Float32Array(8).fill(2), [1, 8]) });
   if (y.data[0] !== 2) throw new Error("wrong result");
 });
@@ -227,7 +228,8 @@ def test_members_of_a_workspace_are_programs_of_their_own(ortvet, manager):
         )
         shutil.copy(app.cwd / "app.js", app.cwd / "packages" / name)
     app.shell(
-        f"{SKIP} {manager.partition('-')[0]} install {'--config.strict-dep-builds=false' * (manager == 'pnpm')}"
+        f"{SKIP} {manager.partition('-')[0]} install "
+        f"{'--config.strict-dep-builds=false' * (manager == 'pnpm')}"
     )
     app.command = "node packages/a/app.js relu.onnx cpu && node packages/b/app.js relu.onnx cpu"
     assert [one["runtime"]["version"] for one in app.is_healthy()["environments"]] == ["1.22.0", "1.20.1"]
@@ -262,7 +264,8 @@ LOCAL_DOWNLOAD = """
 if (/script.install/.test(process.argv[1] ?? "")) {
   const fs = require("fs"), path = require("path");
   require(path.resolve("script/install-utils.js")).installPackages = (_, files) => {
-    for (const { filepath } of files) fs.copyFileSync(path.join(process.env.PROVIDERS, path.basename(filepath)), filepath);
+    for (const { filepath } of files)
+      fs.copyFileSync(path.join(process.env.PROVIDERS, path.basename(filepath)), filepath);
   };
 }
 """

@@ -114,7 +114,8 @@ def test_the_ldconfig_line(ortvet, sdk):
     """In a mount namespace, with a copy of /etc."""
     app = linked(ortvet, sdk)
     (line,) = fixes(app.is_broken("ort.library-not-found"))[2]
-    copy = f"cp -a /etc {ortvet.home}/etc; mount --bind {ortvet.home}/etc /etc; mount -t tmpfs none /var/cache/ldconfig"
+    copy = f"cp -a /etc {ortvet.home}/etc; mount --bind {ortvet.home}/etc /etc; "
+    copy += "mount -t tmpfs none /var/cache/ldconfig"
     check = f"{ortvet.command[0]} --program program"
     call("unshare", "--mount", "bash", "-ec", f"{copy}; {line}; {app.command}; {check}", cwd=app.cwd)
 
@@ -227,7 +228,8 @@ def dotnet_folder(ortvet, other_release, packages, runtime_id=None):
     entries = {"App/1.0.0": {}, "Microsoft.ML.OnnxRuntime.Managed/1.22.1": {}}
     for package, platforms in packages.items():
         paths = {
-            platform: f"runtimes/{platform}/native/{'onnxruntime.dll' if 'win' in platform else 'libonnxruntime.so'}"
+            platform: f"runtimes/{platform}/native/"
+            + ("onnxruntime.dll" if "win" in platform else "libonnxruntime.so")
             for platform in platforms
         }
         assets = {path: {"rid": platform, "assetType": "native"} for platform, path in paths.items()}

@@ -21,7 +21,8 @@ BASES = {
     "bookworm": (f"{WITH_PYTHON} bookworm", "amd64", ["python:3.11-slim"]),
     "trixie": (f"{WITH_PYTHON} trixie", "amd64", ["python:3.13-slim", "debian:13-slim"]),
     "arm64": (
-        "--variant=extract --arch=arm64 --include=python3,python3-pip,libstdc++6,dash,base-files,ca-certificates bookworm",
+        "--variant=extract --arch=arm64 "
+        "--include=python3,python3-pip,libstdc++6,dash,base-files,ca-certificates bookworm",
         "arm64",
         ["python-arm64:3.11"],
     ),

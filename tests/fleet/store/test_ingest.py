@@ -1,5 +1,6 @@
 """What becomes of a device's messages. The snapshots are constructed."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 from fleet.answers import counts, everything, problem
