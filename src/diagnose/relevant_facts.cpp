@@ -31,6 +31,14 @@ bool matters_by_presence(const std::string& name, const Knowledge& knowledge) {
                              [&](const auto& entry) { return entry.second == name; });
 }
 
+/// Whether some machine may need `requirement` of a package that is installed with these extras.
+bool may_apply(const Requirement& requirement, const Strings& extras) {
+  const std::string marker = replace_all(lower(requirement.marker), "_", "-");
+  return !contains(marker, "extra") || std::ranges::any_of(extras, [&](const std::string& extra) {
+    return contains(marker, normalize_name(extra));
+  });
+}
+
 /// With package names' spelling of underscores and case.
 std::string text_of_failed_imports(const Environment& environment) {
   Strings texts;
@@ -64,15 +72,25 @@ Relevance Relevance::of(const Goal& goal, const Knowledge& knowledge,
                         const std::function<Strings(const std::string&)>& required_by) {
   Relevance relevance{.is_build = goal.build.has_value()};
   if (goal.build) relevance.packages.emplace("setuptools");
-  for (Strings waiting = goal.install ? requested_names(*goal.install) : Strings(); !waiting.empty();) {
-    const std::string name = std::move(waiting.back());
+  std::vector<Requirement> waiting;
+  for (const std::string& name : goal.install ? requested_names(*goal.install) : Strings()) {
+    // A fix may ask for another extra of a requested app.
+    const AppPackage* package = knowledge.app_package(name);
+    waiting.push_back({.name = name, .extras = package != nullptr ? package->extras : Strings()});
+  }
+  for (std::set<std::string> followed; !waiting.empty();) {
+    const Requirement next = std::move(waiting.back());
     waiting.pop_back();
-    if (name.empty() || matters_to_every_goal(name, knowledge) || !relevance.packages.insert(name).second)
-      continue;
+    if (next.name.empty() || matters_to_every_goal(next.name, knowledge)) continue;
+    relevance.packages.insert(next.name);
     // As in PipSimulator, only the packages of apps.toml lead to packages that wheels.toml lacks.
-    if (const AppPackage* package = knowledge.app_package(name)) {
-      std::ranges::transform(package->requirements, std::back_inserter(waiting), required_name);
-      std::ranges::transform(required_by(name), std::back_inserter(waiting), required_name);
+    const AppPackage* package = knowledge.app_package(next.name);
+    if (package == nullptr || !followed.insert(next.name + " " + join(next.extras, " ")).second) continue;
+    for (const Strings& texts : {package->requirements, required_by(next.name)}) {
+      for (const std::string& text : texts) {
+        auto requirement = Requirement::parse(text);
+        if (requirement && may_apply(*requirement, next.extras)) waiting.push_back(*std::move(requirement));
+      }
     }
   }
   return relevance;

@@ -137,7 +137,7 @@ Result<> EventStore::write(Database& database, const EventCommit& commit, std::i
 Result<> EventStore::commit(const std::string& term, const EventCommit& commit,
                             const EventWriterState& state) const {
   bool holds_lease = false;
-  ORTVET_TRY(database_.write([&](Database& database) -> Result<> {
+  const auto written = database_.write([&](Database& database) -> Result<> {
     const auto rows = database.query(
         "UPDATE event_writer SET json = ?, last_message = last_message + ? WHERE holder = ? RETURNING "
         "last_message",
@@ -145,7 +145,8 @@ Result<> EventStore::commit(const std::string& term, const EventCommit& commit,
     ORTVET_TRY(rows);
     holds_lease = !rows->empty();
     return holds_lease ? write(database, commit, number_in(rows->front().front())) : Result<>();
-  }));
+  });
+  ORTVET_TRY(written);
   return holds_lease ? Result<>() : fail("another hub now writes the events");
 }
 
