@@ -20,6 +20,7 @@ from typing import Any
 
 from fleet_devices import ONE_BROKEN_IN, Fleet, Request, health_checks, record
 from fleet_hub import Hub, Receiver, behind_nginx, make_certificate, postgres, running
+from fleet_pages import drawing_times
 
 FLOWING_PER_SECOND = 200
 ROLLOUT_SHARE = 0.05
@@ -217,6 +218,8 @@ class Trial:
             self.tls_heartbeats("heartbeats", hubs[0])
             with self.heartbeats_flowing(hubs):
                 self.ask_all(hubs[-1])
+                for name, seconds in drawing_times(hubs[-1]).items():
+                    row(f"the {name} page in Chromium", seconds * 1000, "ms")
             self.break_devices(hubs, 1)
             if not database:
                 self.break_devices(hubs, int(len(self.fleet.devices) * ROLLOUT_SHARE))

@@ -4,14 +4,15 @@ import { deviceHeader } from "./components/device-header.js";
 import { removeDialogs } from "./components/dialog.js";
 import { ignoreStrayDrops } from "./components/fields.js";
 import { pageHeader, tabs } from "./components/page-header.js";
+import { clearOutdatedNotice, startPageNotices } from "./components/page-notice.js";
 import { ApiError, fetchJson } from "./lib/api.js";
 import { elementById, fill } from "./lib/dom.js";
 import { listed } from "./lib/format.js";
-import { currentRoute } from "./lib/router.js";
+import { currentRoute, onNavigation } from "./lib/router.js";
 import { readLoginLink } from "./lib/session.js";
 import { followTheme } from "./lib/theme.js";
 import { startAgeUpdates } from "./lib/time.js";
-import { failureView, loadingView } from "./views/fallbacks.js";
+import { failureView, loadingView, serverName } from "./views/fallbacks.js";
 import { MACHINE_PAGES, findPage } from "./views/pages.js";
 
 /**
@@ -66,6 +67,7 @@ function failure(error, signal) {
 async function draw() {
   readLoginLink();
   removeDialogs();
+  clearOutdatedNotice();
   visit.abort();
   const { signal } = (visit = new AbortController());
   const { path } = currentRoute();
@@ -98,5 +100,6 @@ followTheme();
 ignoreStrayDrops();
 startAgeUpdates();
 fill(elementById("masthead"), pageHeader(null, null));
-addEventListener("hashchange", draw);
+startPageNotices(() => serverName(about));
+onNavigation(draw);
 void draw();

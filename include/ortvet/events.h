@@ -20,7 +20,7 @@ struct Event {
   std::optional<std::string> profile;
   /// What appeared, or for `recovered`, what has gone.
   std::vector<DeviceCause> causes;
-  /// "numpy 1.26.4 to 2.2.6; ort.numpy-abi appeared". Absent if nothing is known to have changed.
+  /// "numpy 1.26.4 to 2.2.6". Absent if nothing is known to have changed.
   std::optional<std::string> change;
   Status was = Status::ok;
   Status became = Status::error;

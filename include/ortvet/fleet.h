@@ -105,6 +105,14 @@ struct LatencyRange {
   ORTVET_FIELDS(fastest, median, slowest)
 };
 
+struct HardwareLatency {
+  /// The name of the CPU or the GPU.
+  std::string hardware;
+  std::int64_t devices = 0;
+  LatencyRange p50_ms;
+  ORTVET_FIELDS(hardware, devices, p50_ms)
+};
+
 /// One model on one provider, on all the devices that tried it.
 struct FleetTrial {
   std::string model;
@@ -114,7 +122,9 @@ struct FleetTrial {
   std::int64_t failed = 0;
   /// Over the devices on which the model ran.
   std::optional<LatencyRange> p50_ms;
-  ORTVET_FIELDS(model, provider, ran, failed, p50_ms)
+  /// The most common hardware is first. The list has a length limit.
+  std::vector<HardwareLatency> by_hardware;
+  ORTVET_FIELDS(model, provider, ran, failed, p50_ms, by_hardware)
 };
 
 struct FleetReport {
@@ -177,9 +187,11 @@ struct Regression {
   std::optional<std::string> profile;
   /// What appeared on that most recent device.
   std::vector<DeviceCause> causes;
+  /// The summary without the finding: "numpy 1.26.4 to 2.2.6".
+  std::string change;
   /// How many of the devices no longer have this regression.
   std::int64_t recovered = 0;
-  ORTVET_FIELDS(at, summary, was, became, devices, device, from, to, profile, causes, recovered)
+  ORTVET_FIELDS(at, summary, was, became, devices, device, from, to, profile, causes, change, recovered)
 };
 
 }  // namespace ortvet

@@ -132,6 +132,10 @@ void add_goal(CLI::App& command, Arguments& arguments) {
       .add_option("--target-gpu", arguments.goal.target_gpu,
                   "Choose packages for an NVIDIA GPU that comes later: 8.6")
       ->type_name("CAPABILITY");
+  command
+      .add_option("--upgrade", arguments.goal.upgrade,
+                  "A release, or latest, for the installed distribution of ONNX Runtime")
+      ->type_name("RELEASE");
   command.add_option("--target-driver", arguments.goal.target_driver, "The driver of that GPU: 570")
       ->type_name("VERSION");
   add_strictness(command, arguments);

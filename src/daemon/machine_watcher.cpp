@@ -96,7 +96,7 @@ void MachineWatcher::judge(EventWriter& writer, const Moment& moment, const Snap
     if (earlier == nullptr) return {};
     const Goal both = with_both_selections(goal_of_policy(policy, earlier->facts, knowledge_).value_or({}),
                                            goal_of_policy(policy, snapshot.facts, knowledge_).value_or({}));
-    return printable(compare(*earlier, snapshot, both, knowledge_).summary);
+    return printable(what_changed(compare(*earlier, snapshot, both, knowledge_)));
   };
   writer.judge(moment, policy, verdict, change, standing);
 }

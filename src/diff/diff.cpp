@@ -8,6 +8,7 @@ namespace ortvet {
 namespace {
 
 constexpr std::size_t kMaxNamedChanges = 3;
+constexpr std::size_t kMaxPairsCompared = 100;
 
 struct Counterparts {
   const Environment* from = nullptr;
@@ -21,8 +22,19 @@ std::vector<const Environment*> environments_of(const Facts& facts) {
   return all;
 }
 
+/// The share of packages that both have in one version, and more if that includes the runtime.
+double likeness(const Environment& one, const Environment& other) {
+  double alike = 0;
+  for (const Package& package : one.packages) {
+    const Package* twin = other.package(package.name);
+    if (twin != nullptr)
+      alike += (twin->version == package.version ? 1 : 0.5) * (package.owns_runtime ? 3 : 1);
+  }
+  return alike / static_cast<double>(std::max({one.packages.size(), other.packages.size(), std::size_t{1}}));
+}
+
 /// If two machines have one runtime each, those are paired. Other environments are paired by path. Then the
-/// remaining environments that the user named are paired.
+/// remaining environments that the user named are paired, the most alike first.
 std::vector<Counterparts> pair_environments(const Facts& from, const Facts& to) {
   auto left = environments_of(from);
   auto right = environments_of(to);
@@ -46,7 +58,24 @@ std::vector<Counterparts> pair_environments(const Facts& from, const Facts& to) 
     pair_where(
         [](const Environment& a, const Environment& b) { return a.holds_runtime() && b.holds_runtime(); });
   pair_where([](const Environment& a, const Environment& b) { return a.path == b.path; });
-  pair_where([](const Environment& a, const Environment& b) { return a.chosen && b.chosen; });
+  for (;;) {
+    Counterparts best;
+    double best_likeness = -1;
+    for (const Environment* after : right) {
+      for (const Environment* before : left) {
+        const double alike =
+            before->chosen && after->chosen && before->kind == after->kind ? likeness(*before, *after) : -1;
+        if (alike <= best_likeness) continue;
+        best = {before, after};
+        best_likeness = alike;
+      }
+    }
+    if (best.from == nullptr) break;
+    pair_where([&](const Environment& a, const Environment& b) { return &a == best.from && &b == best.to; });
+    // Each round compares all that is left.
+    if (left.size() * right.size() > kMaxPairsCompared)
+      pair_where([](const Environment& a, const Environment& b) { return a.chosen && b.chosen; });
+  }
   for (const Environment* one : left) pairs.push_back({one, nullptr});
   for (const Environment* one : right) pairs.push_back({nullptr, one});
   return pairs;
@@ -214,6 +243,15 @@ class Comparison {
 };
 
 }  // namespace
+
+std::string what_changed(const Diff& diff) {
+  if (diff.effects.empty()) return diff.summary;
+  Strings texts;
+  for (const int position : diff.effects.front().causes)
+    texts.push_back(diff.changes.at(static_cast<std::size_t>(position)).text);
+  if (texts.empty()) std::ranges::transform(diff.changes, std::back_inserter(texts), &Difference::text);
+  return first_few(texts);
+}
 
 Diff compare(const Snapshot& from, const Snapshot& to, const Goal& goal, const Knowledge& knowledge) {
   return Comparison(from, to, goal, knowledge).finish();

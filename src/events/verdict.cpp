@@ -15,6 +15,20 @@ std::string clipped(const std::string& text) {
   return printable(text.size() <= kMaxTextLength ? text : text.substr(0, kMaxTextLength) + "...");
 }
 
+std::string hardware_of(const Trial& trial, const Report& report) {
+  const std::string cpu = report.host.cpu.name.empty() ? report.host.cpu.architecture : report.host.cpu.name;
+  if (trial.provider == kCpuProvider || trial.device == "CPU") return cpu;
+  const EnvironmentVerdict* environment =
+      find_by(report.environments, &EnvironmentVerdict::id, trial.environment);
+  const ProviderVerdict* provider =
+      environment != nullptr ? find_by(environment->providers, &ProviderVerdict::name, trial.provider)
+                             : nullptr;
+  for (const ProofDevice& device : provider != nullptr ? provider->devices : std::vector<ProofDevice>()) {
+    if (device.name && device.index.value_or(0) == trial.device_index.value_or(0)) return *device.name;
+  }
+  return trial.device ? fmt::format("{} beside {}", *trial.device, cpu) : cpu;
+}
+
 std::uint64_t signature_of(const Verdict& verdict) {
   std::string text = fmt::format("{} {}", name_of(verdict.status), join(verdict.providers, " "));
   for (const DeviceCause& cause : verdict.causes)
@@ -75,8 +89,8 @@ Verdict Verdict::of(const Report& report, const Goal& goal) {
     const std::string provider =
         short_provider_name(trial.provider) + (names_device ? " (" + *trial.device + ")" : "");
     if (verdict.trials.size() < kMaxTrialsPerDevice)
-      verdict.trials.push_back(
-          {trial.model, clipped(provider), trial.state == TrialState::ran, trial.trial_id, trial.position});
+      verdict.trials.push_back({trial.model, clipped(provider), trial.state == TrialState::ran,
+                                trial.trial_id, trial.position, clipped(hardware_of(trial, report))});
   }
   verdict.signature = signature_of(verdict);
   return verdict;
@@ -94,8 +108,8 @@ std::string Verdict::content() const {
     parts.insert(parts.end(),
                  {cause.id, cause.provider.value_or(""), std::string(name_of(cause.status)), cause.title});
   for (const DeviceTrial& trial : trials)
-    parts.push_back(fmt::format("{} {} {} {} {}", trial.model, trial.provider, trial.has_run, trial.trial_id,
-                                trial.position));
+    parts.push_back(fmt::format("{} {} {} {} {} {}", trial.model, trial.provider, trial.has_run,
+                                trial.trial_id, trial.position, trial.hardware));
   return join(parts, "\n");
 }
 

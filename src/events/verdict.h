@@ -14,6 +14,8 @@ struct DeviceTrial {
   /// As in Trial.
   std::string trial_id;
   std::size_t position = 0;
+  /// As in HardwareLatency.
+  std::string hardware;
 };
 
 struct Verdict {

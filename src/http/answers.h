@@ -1,7 +1,7 @@
 // The JSON answers that exist only over HTTP. The OpenAPI document takes their schemas from here.
 #pragma once
 
-#include "ortvet/report.h"
+#include "ortvet/fleet.h"
 
 namespace ortvet {
 
@@ -75,7 +75,30 @@ struct TimelineEntry {
   std::string summary;
   /// What changed since the previous entry. Absent for the oldest entry.
   std::optional<std::string> change;
-  ORTVET_FIELDS(id, facts_hash, first_probed_at, probed_at, status, summary, change)
+  /// The same without the id of any finding.
+  std::optional<std::string> what_changed;
+  /// The paths of the environments that changed.
+  Strings environments;
+  ORTVET_FIELDS(id, facts_hash, first_probed_at, probed_at, status, summary, change, what_changed,
+                environments)
+};
+
+struct DevicePage {
+  std::vector<DeviceSummary> items;
+  /// As in Listing.
+  std::optional<std::string> next;
+  /// How many devices match, from the cursor on. Only with `total=true`.
+  std::optional<std::int64_t> total;
+  ORTVET_FIELDS(items, next, total)
+};
+
+/// Whether a dependency file installs on one platform, with one Python.
+struct PlatformVerdict {
+  std::string platform;
+  std::string python;
+  Status status = Status::unknown;
+  std::string summary;
+  ORTVET_FIELDS(platform, python, status, summary)
 };
 
 struct NewToken {

@@ -155,15 +155,15 @@ Result<Response> answer_devices(const Request& request, Service& service) {
     }));
     return response;
   }
-  Listing<DeviceSummary> page;
+  DevicePage page;
+  const bool counts = request.flag("total");
+  std::int64_t total = 0;
   ORTVET_TRY(each_summary(*service.hub, *question, *filter, [&](DeviceSummary device) {
-    if (std::ssize(page.items) == *size) {
-      page.next = cursor_after(page.items.back());
-    } else {
-      page.items.push_back(std::move(device));
-    }
-    return !page.next;
+    if (++total <= *size) page.items.push_back(std::move(device));
+    return counts || total <= *size;
   }));
+  if (total > *size) page.next = cursor_after(page.items.back());
+  if (counts) page.total = total;
   return json_answer(page);
 }
 

@@ -9,6 +9,7 @@ using Handler = Result<Response>(const Request& request, Service& service);
 
 Handler answer_report;
 Handler post_explain;
+Handler post_platforms;
 
 Handler get_snapshots;
 Handler get_snapshot;

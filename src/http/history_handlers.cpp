@@ -16,8 +16,20 @@ Result<SnapshotView> uploaded_snapshot(const Request& request) {
   const auto body = request.whole_body();
   ORTVET_TRY(body);
   auto snapshot = read_uploaded_snapshot(*body);
-  if (!snapshot) return fail("cannot use the body as a snapshot: {}", snapshot.error().message);
+  if (!snapshot) return fail("cannot use this file as a snapshot: {}", snapshot.error().message);
   return SnapshotView{std::make_shared<const Snapshot>(*std::move(snapshot))};
+}
+
+/// The snapshot with only the environment that the parameter names, if it is given.
+Result<Snapshot> narrowed(Snapshot snapshot, const Request& request, const std::string& parameter) {
+  const auto selector = request.value(parameter);
+  Goal goal;
+  if (selector) ORTVET_TRY(select_environment(*selector, snapshot.facts, goal));
+  if (goal.environments.empty()) return snapshot;
+  std::erase_if(snapshot.facts.environments,
+                [&](const Environment& one) { return !is_in(one.id, goal.environments); });
+  snapshot.facts.environments.front().chosen = true;
+  return snapshot;
 }
 
 Result<SnapshotView> earlier_side(const Request& request, SnapshotSource& machine,
@@ -86,7 +98,11 @@ Result<Response> answer_diff(const Request& request, Service& service) {
                                         to->snapshot->facts, asked->parts);
   ORTVET_TRY(goal);
   const EnvironmentChoice choose = request.method == "POST" ? nullptr : (*machine)->environment_choice();
-  Diff diff = compare_in_history(*from->snapshot, *to->snapshot, *goal, choose, service.knowledge);
+  const auto earlier = narrowed(*from->snapshot, request, "from-environment");
+  ORTVET_TRY(earlier);
+  const auto later = narrowed(*to->snapshot, request, "to-environment");
+  ORTVET_TRY(later);
+  Diff diff = compare_in_history(*earlier, *later, *goal, choose, service.knowledge);
   diff.from.snapshot = from->id;
   diff.to.snapshot = to->id;
   return rendered(request, diff);

@@ -3,6 +3,7 @@
 #include "app/stale_findings.h"
 #include "diagnose/diagnose.h"
 #include "explain/explain.h"
+#include "explain/origin.h"
 #include "http/goal_params.h"
 #include "http/handlers.h"
 #include "render/dashboard.h"
@@ -50,16 +51,27 @@ std::optional<std::string> default_environment_id(const SnapshotView& view) {
   return goal.environments.front();
 }
 
-Response report_response(const Request& request, const Report& report, const SnapshotView& view) {
+/// The one environment that the log was held against, if there was just one.
+std::optional<std::string> environment_of_log(const Report& report, const Facts& facts, const Goal& goal) {
+  if (report.environments.size() == 1) return report.environments.front().id;
+  const LogOrigin origin = find_origin(report.log.value_or(LogVerdict{}).setting, facts, goal);
+  return origin.environments.size() == 1 ? std::optional(origin.environments.front()->id) : std::nullopt;
+}
+
+/// `environment` is called only for the dashboard.
+Response report_response(const Request& request, const Report& report, const SnapshotView& view,
+                         const std::function<std::optional<std::string>()>& environment) {
   if (request.format != kDashboardFormat) return rendered(request, report, report.status);
-  Response response = json_answer(dashboard_report(report, default_environment_id(view)));
+  DashboardReport answer = dashboard_report(report, environment());
+  answer.snapshot = view.id;
+  Response response = json_answer(answer);
   response.media_type = media_type_of(request.format);
   return response;
 }
 
 Result<LogSummary> receive_log(const Request& request, const Knowledge& knowledge) {
   const auto refusal = [](const Error& error, int status) {
-    return fail("cannot explain the body: {}", error.message).with_status(status);
+    return fail("cannot explain this log: {}", error.message).with_status(status);
   };
   LogScanner reading(knowledge);
   bool is_empty = true;
@@ -96,7 +108,7 @@ Result<Response> answer_report(const Request& request, Service& service) {
   if (const auto known = key ? service.recent_reports.find(*key) : nullptr) return *known;
   const auto report = report_on(*view, *asked, request, service);
   ORTVET_TRY(report);
-  Response response = report_response(request, *report, *view);
+  Response response = report_response(request, *report, *view, [&] { return default_environment_id(*view); });
   if (key) service.recent_reports.keep(*key, response);
   return response;
 }
@@ -117,7 +129,8 @@ Result<Response> post_explain(const Request& request, Service& service) {
   if (const auto selector = request.value("environment"); selector && is_known)
     ORTVET_TRY(select_environment(*selector, snapshot.facts, goal));
   const Report report = explain(*log, probes ? &snapshot : nullptr, goal, service.knowledge, timestamp_now());
-  return report_response(request, report, *view);
+  return report_response(request, report, *view,
+                         [&] { return environment_of_log(report, snapshot.facts, goal); });
 }
 
 }  // namespace ortvet

@@ -2,6 +2,7 @@
 
 #include "core/json_schema.h"
 #include "http/handlers.h"
+#include "http/sent_file.h"
 #include "render/dashboard.h"
 #include "render/prometheus.h"
 #include "render/render.h"
@@ -107,6 +108,21 @@ Routes server_routes() {
            "The catalogue of findings",
            readers(),
            {schema_of<Listing<CatalogueEntry>>}},
+          {"POST",
+           "/api/v1/platforms",
+           post_platforms,
+           "Whether a dependency file installs on each of several platforms and Pythons",
+           readers(),
+           {schema_of<Listing<PlatformVerdict>>},
+           {{"file", "The name of the file in the body, such as uv.lock"},
+            {"platform",
+             "A wheel's platform tag or Docker's name, such as linux/arm64; six common ones by default",
+             Type::texts},
+            {"python-version", "Such as 3.12; from 3.10 to 3.14 by default", Type::texts},
+            {"require", "Providers or features, separated by commas", Type::texts},
+            {"extra", "An extra to install too", Type::texts},
+            {"group", "A dependency group to install too", Type::texts}},
+           {"the file", "application/octet-stream", kMaxSentFileSize}},
           {"GET", "/api/v1/openapi.json", get_openapi, "This document", readers(), {any_object}}};
 }
 
@@ -152,7 +168,11 @@ Routes machine_routes(const std::string& base) {
                  "How this machine differs from another machine's snapshot",
                  readers(),
                  in_every_format<Diff>(),
-                 Parameters{to} + goal_parameters(),
+                 Parameters{to,
+                            {"from-environment",
+                             "Compare only this environment of the other machine, by its id or path"},
+                            {"to-environment", "Compare only this environment of this machine"}} +
+                     goal_parameters(),
                  {"the snapshot", "application/json", kMaxSnapshotSize, snapshot_schema}}};
 }
 
@@ -179,7 +199,8 @@ Routes fleet_routes() {
                                         {"cause", "Only the devices with this finding"},
                                         {"provider", "Only the devices with a finding about this provider"},
                                         {"revoked", "List the revoked devices instead", Type::flag},
-                                        {"all", "List the revoked devices too", Type::flag}};
+                                        {"all", "List the revoked devices too", Type::flag},
+                                        {"total", "Also count all the devices that match", Type::flag}};
   return also_with_image({"GET", "/api/v1/fleet", answer_fleet_question,
                           "The result of a goal on every device, grouped by cause", readers(),
                           in_every_format<FleetReport>(), judging}) +
@@ -191,7 +212,7 @@ Routes fleet_routes() {
                           answer_devices,
                           "The devices by name, each with its verdict",
                           readers(),
-                          {schema_of<Listing<DeviceSummary>>, {"json", "csv"}},
+                          {schema_of<DevicePage>, {"json", "csv"}},
                           listing}) +
          Routes{{"GET",
                  "/api/v1/regressions",

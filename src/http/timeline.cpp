@@ -9,7 +9,15 @@ TimelineEntry judge_stretch(const Result<Snapshot>& snapshot, const Result<Snaps
   if (!snapshot) return {.summary = snapshot.error().message};
   if (earlier) {
     const Diff diff = compare_in_history(*earlier, *snapshot, {}, choose, knowledge);
-    return {.status = diff.to.status, .summary = diff.to.summary, .change = diff.summary};
+    TimelineEntry entry{.status = diff.to.status,
+                        .summary = diff.to.summary,
+                        .change = diff.summary,
+                        .what_changed = what_changed(diff)};
+    for (const EnvironmentPair& pair : diff.environments) {
+      if (find_by(diff.changes, &Difference::environment, pair.id) != nullptr)
+        entry.environments.push_back(pair.to.value_or(pair.from.value_or("")));
+    }
+    return entry;
   }
   const DiffSide first = verdict_side(*snapshot, {}, choose, knowledge);
   return {.status = first.status, .summary = first.summary};
@@ -34,7 +42,7 @@ std::vector<TimelineEntry> Timeline::describe(const std::vector<HistoryEntry>& e
         known ? *known : judge_stretch(snapshot, earlier, machine.environment_choice(), knowledge);
     if (!known && snapshot && (earlier || before == nullptr)) known_.keep(key, judged);
     lines.push_back({entry.id, entry.facts_hash, entry.first_probed_at, entry.probed_at, judged.status,
-                     judged.summary, judged.change});
+                     judged.summary, judged.change, judged.what_changed, judged.environments});
   }
   return lines;
 }

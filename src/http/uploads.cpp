@@ -11,7 +11,7 @@ namespace ortvet {
 Result<> Uploads::admits(std::int64_t size) const {
   const std::int64_t limit = std::min(kMaxBodySize, quota_);
   if (size <= limit) return {};
-  Error error = too_large("the body", limit);
+  Error error = too_large("the file", limit);
   error.message += limit < kMaxBodySize ? ", which is this server's upload_quota"
                                         : ", which no ONNX file can be; keep its weights in external files";
   return error;

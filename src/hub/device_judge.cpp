@@ -109,7 +109,7 @@ void DeviceJudge::judge_report(const FleetDevice& device, const Moment& moment, 
                  ? ""
                  : hub_.evaluator
                        .change(*question, found->cases, found->cases.add(earlier.outline), position, verdict)
-                       .summary;
+                       .change;
     };
     // A refusal concerns every policy, so it is one event, with no profile.
     if (i != 0 || device.refusal.empty() || moment.from != moment.to)

@@ -80,7 +80,8 @@ class FleetWriter {
   FleetReport write(const FleetQuestion& question, const FleetScope& scope) {
     FleetReport report = empty_report(hub_.knowledge);
     report.status = scope.quorum.status_of(tally_);
-    report.summary = summary(scope) + offer_of_upgrade(question);
+    report.summary = summary(scope, question.key == "" && question.policy.value_or("").empty()) +
+                     offer_of_upgrade(question);
     report.devices = tally_.total();
     report.configurations = device_groups_.configurations;
     report.counts = tally_;
@@ -113,18 +114,19 @@ class FleetWriter {
     std::vector<std::size_t> cases;
   };
 
-  std::string summary(const FleetScope& scope) const {
+  std::string summary(const FleetScope& scope, bool has_no_goal) const {
     if (tally_.total() == 0)
       return scope.labels.empty() ? "No device has joined yet." : "No device has those labels.";
     const std::int64_t meet = tally_.ok + tally_.warning;
     Strings rest;
     if (tally_.error > 0)
-      rest.push_back(fmt::format("{} {} not", tally_.error, tally_.error == 1 ? "does" : "do"));
+      rest.push_back(has_no_goal ? fmt::format("{} {} broken", tally_.error, tally_.error == 1 ? "is" : "are")
+                                 : fmt::format("{} {} not", tally_.error, tally_.error == 1 ? "does" : "do"));
     if (tally_.unknown > 0)
       rest.push_back(fmt::format("{} {} unknown", tally_.unknown, tally_.unknown == 1 ? "is" : "are"));
-    return fmt::format("{} of {} {} the goal{}{}.", meet,
-                       counted(static_cast<std::size_t>(tally_.total()), "device"),
-                       meet == 1 || tally_.total() == 1 ? "meets" : "meet",
+    const char* ending = meet == 1 || tally_.total() == 1 ? "s" : "";
+    return fmt::format("{} of {} {}{}{}.", meet, counted(static_cast<std::size_t>(tally_.total()), "device"),
+                       has_no_goal ? fmt::format("work{}", ending) : fmt::format("meet{} the goal", ending),
                        tally_.warning > 0 ? fmt::format(" ({} with warnings)", tally_.warning) : "",
                        rest.empty() ? "" : "; " + prose_list(rest));
   }

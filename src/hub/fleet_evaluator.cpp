@@ -204,7 +204,9 @@ ConfigurationChange FleetEvaluator::change(const FleetQuestion& question, const 
                    knowledge_);
   })
                           : later.error();
-  return diff ? *memory->changes.keep(key, {key_of(*diff), printable(diff->summary)}) : change_to(after);
+  return diff ? *memory->changes.keep(
+                    key, {key_of(*diff), printable(diff->summary), printable(what_changed(*diff))})
+              : change_to(after);
 }
 
 }  // namespace ortvet

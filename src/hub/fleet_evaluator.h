@@ -20,6 +20,8 @@ struct ConfigurationChange {
   /// Equal for changes with the same causes and effects. Empty if the earlier facts are no longer stored.
   std::string key;
   std::string summary;
+  /// As from `what_changed`.
+  std::string change;
 };
 
 /// Safe to call from any thread.

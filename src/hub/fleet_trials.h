@@ -23,7 +23,8 @@ class FleetTrials {
  private:
   struct Gathered {
     FleetTrial trial;
-    std::vector<double> times;
+    /// By hardware.
+    std::map<std::string, std::vector<double>> times;
   };
   /// By model and provider.
   std::map<std::pair<std::string, std::string>, Gathered> gathered_;

@@ -113,6 +113,7 @@ class RegressionSearch {
     }
     move.change = change.key;
     regression.summary = change.summary;
+    regression.change = change.change;
     regression.was = before.status;
     regression.became = after.status;
     if (!has_no_goal) regression.profile = question_.policy;

@@ -30,10 +30,13 @@ struct DashboardReport {
   FactRows model;
   /// Keyed by environment id.
   std::map<std::string, EnvironmentFacts> environments;
-  /// The id of the environment that a daemon's gate judges when none is named, if there is exactly one.
+  /// The id of the environment that a daemon's gate judges when none is named, if there is exactly one. For a
+  /// log, it is the environment that the log was held against.
   std::optional<std::string> default_environment;
   MachineFacts machine;
-  ORTVET_FIELDS(report, model, environments, default_environment, machine)
+  /// The id of the snapshot that was judged, if it is stored.
+  std::optional<std::int64_t> snapshot;
+  ORTVET_FIELDS(report, model, environments, default_environment, machine, snapshot)
 };
 
 DashboardReport dashboard_report(const Report& report, std::optional<std::string> default_environment);

@@ -17,8 +17,8 @@ def test_a_provider_question_its_curl_line_and_its_link(tab, new_tab, ortvet, he
     tab.page.get_by_label("Training").check()
     tab.button("Check").click()
     expect(tab.heading("No")).to_be_visible()
-    expect(tab.section("Findings")).to_contain_text("ort.training-missing")
-    expect(tab.button("Absent")).to_be_visible()
+    expect(tab.section("Findings")).to_contain_text("training")
+    expect(tab.button("Not installed")).to_be_visible()
     tab.inspect("ask-providers")
     refused = typed(ortvet, curl_line(tab))
     assert (refused.returncode, "ep.not-in-build" in refused.stdout) == (22, True)
@@ -46,7 +46,7 @@ def test_a_dropped_model_and_a_curl_line_that_survives_its_name(tab, new_tab, or
     assert f"{name} is IR 99" in typed(ortvet, line, {"ORTVET_TOKEN": "secret"}).stdout
 
     other = new_tab().open(daemon.url, tab.page.url.partition("#/")[2], token="secret")
-    expect(other.main).to_contain_text(f"This link asks about {name}")
+    expect(other.main).to_contain_text(f"This question is about {name}")
     expect(other.verdict).to_have_count(0)
 
 
@@ -67,7 +67,7 @@ def test_build_flags_get_a_recipe(tab, healthy):
     tab.page.get_by_label("ONNX Runtime version").fill("1.19.2")
     tab.button("Check").click()
     expect(tab.section("Build recipe").locator("pre")).to_contain_text("./build.sh --use_cuda --build_wheel")
-    expect(tab.section("What to do")).to_contain_text("Manual")
+    expect(tab.section("What to do")).to_contain_text("By hand")
     tab.inspect("ask-build")
 
 
@@ -77,7 +77,7 @@ def test_replacing_a_local_build_in_a_constructed_snapshot_is_marked_as_risky(ta
             package["direct"] = package["name"] == "onnxruntime"
 
     tab.open(serve_constructed(build_locally).url, "ask?require=training")
-    expect(tab.section("What to do").locator(".badge")).to_have_text(["Manual", "Caution"])
+    expect(tab.section("What to do").locator(".badge")).to_have_text(["By hand", "Caution"])
 
 
 def test_the_answer_is_for_the_environment_that_is_picked(tab, mixed, healthy_python):

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from support.browser import SIZES
 from support.program import FIXTURES
 
 
@@ -28,7 +29,7 @@ def test_logging_in_keeps_the_page_that_was_linked(tab, serve):
 
     second = tab.context.new_page()
     second.goto(daemon.url)
-    expect(second.get_by_role("heading", name="Fit to run models")).to_be_visible()
+    expect(second.get_by_role("heading", name="Works", exact=True)).to_be_visible()
     tab.button("Log out").click()
     expect(tab.heading("Log in")).to_be_visible()
     assert tab.page.evaluate("localStorage.length + sessionStorage.length") == 0
@@ -37,7 +38,7 @@ def test_logging_in_keeps_the_page_that_was_linked(tab, serve):
 def test_a_login_link_leaves_no_token_in_the_address(tab, serve):
     daemon = serve("--snapshot", FIXTURES / "healthy.json", env={"ORTVET_TOKEN": "secret"})
     tab.page.goto(f"{daemon.url}/#token=secret")
-    expect(tab.heading("Fit to run models")).to_be_visible()
+    expect(tab.heading("Works")).to_be_visible()
     assert tab.page.url == f"{daemon.url}/#/"
 
 
@@ -52,7 +53,7 @@ def test_the_first_scan_is_waited_for(tab, serve, bare_python, stalled):
         expect(tab.heading("Checking this machine")).to_be_visible()
         expect(tab.main).to_contain_text("Probed 0 of 1 environment")
         tab.inspect("loading")
-    expect(tab.heading("Not fit to run models")).to_be_visible()
+    expect(tab.heading("Broken")).to_be_visible()
 
 
 def test_a_machine_with_no_runtime(tab, serve):
@@ -62,17 +63,27 @@ def test_a_machine_with_no_runtime(tab, serve):
     tab.inspect("overview-empty")
 
 
-def test_it_says_when_the_daemon_is_down_and_comes_back_by_itself(tab, serve):
+def test_a_page_that_could_not_load_comes_back_by_itself(tab, serve):
     tab.tolerate("net::ERR_")
-    tab.page.clock.install()
     daemon = serve("--snapshot", FIXTURES / "healthy.json")
     tab.open(daemon.url)
     assert daemon.stop() == 0
-    tab.page.clock.fast_forward("01:00")
+    tab.link("History").click()
     expect(tab.heading("The daemon does not answer")).to_be_visible()
     tab.inspect("offline")
     serve("--snapshot", FIXTURES / "healthy.json", listen=f"127.0.0.1:{daemon.port}")
-    expect(tab.heading("Fit to run models")).to_be_visible()
+    expect(tab.heading("History")).to_be_visible()
+
+
+def test_on_a_phone_back_closes_a_dialog_and_buttons_are_large_enough(tab, healthy):
+    tab.page.set_viewport_size(SIZES["phone"])
+    tab.open(healthy.url).button("Export").click()
+    for name in ("Close", "Switch between light and dark"):
+        box = tab.page.locator(f'[aria-label="{name}"]').bounding_box()
+        assert min(box["width"], box["height"]) >= 44
+    tab.page.go_back()
+    expect(tab.dialog).to_have_count(0)
+    expect(tab.heading("Works")).to_be_visible()
 
 
 def test_a_link_to_nothing(tab, healthy):

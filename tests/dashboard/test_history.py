@@ -8,14 +8,17 @@ from support.program import FIXTURES
 
 def test_the_latest_change_is_shown_with_what_it_caused(tab, broken):
     tab.open(broken.url, "history")
-    expect(tab.page.locator(".timeline strong")).to_have_text(["Not fit", "Fit"])
-    expect(tab.section("What it caused")).to_contain_text(re.compile("Appeared.*ort.numpy-abi"))
+    expect(tab.page.locator(".timeline strong")).to_have_text(["Broken", "Works"])
+    expect(tab.page.locator(".timeline li").first).to_contain_text(
+        f"numpy 1.26.4 to 2.2.6 in {broken.python}"
+    )
+    expect(tab.section("What it caused")).to_contain_text(re.compile("Appeared.*built for NumPy 1"))
     numpy = tab.section("What changed").get_by_role("row").filter(has_text="Likely cause")
     expect(numpy).to_contain_text(re.compile("numpy.*1.26.4.*2.2.6"))
     tab.inspect("history")
 
     tab.link("report #1").click()
-    expect(tab.heading("Fit to run models")).to_be_visible()
+    expect(tab.heading("Works")).to_be_visible()
     expect(tab.main).to_contain_text("This is the machine as it was")
     tab.inspect("overview-past")
 
@@ -34,7 +37,7 @@ def test_another_machines_snapshot_can_be_dropped(tab, broken):
     tab.tolerate(400)
     tab.open(broken.url, "history").drop("mine.json", (FIXTURES / "healthy.json").read_bytes())
     expect(tab.section("What changed")).to_contain_text(re.compile("onnxruntime.*1.31.1.*1.17.3"))
-    expect(tab.section("What it caused")).to_contain_text("ort.numpy-abi")
+    expect(tab.section("What it caused")).to_contain_text("built for NumPy 1")
     tab.inspect("history-foreign")
     tab.drop("notes.txt", b"it works on mine")
     expect(tab.page.get_by_role("alert")).to_contain_text(re.compile("snapshot|JSON"))
@@ -67,5 +70,5 @@ def test_a_history_that_cannot_be_kept_is_announced(tab, ortvet, serve, bare_pyt
     daemon = serve("--python", bare_python, "--state", ".")
     daemon.get("report")
     tab.open(daemon.url, "")
-    expect(tab.main).to_contain_text(re.compile("not being stored.*not a database.*ort.not-installed"))
+    expect(tab.main).to_contain_text(re.compile("not being stored.*not a database.*not installed"))
     tab.inspect("history-failing")

@@ -18,7 +18,7 @@ BOARDS = 55
 
 @pytest.fixture(scope="module")
 def fleet(lab, healthy, broken, mixed):
-    """55 boards are fit, a GPU node has a warning, 3 cameras took NumPy 2, and one device is silent."""
+    """55 boards work, a GPU node has a warning, 3 cameras took NumPy 2, and one device is silent."""
     working = healthy.get("snapshots/latest").json
     with contextlib.closing(Hub(lab)) as hub:
         for number in range(1, BOARDS + 1):
@@ -41,10 +41,12 @@ def names(tab):
 
 def test_the_fleets_health_causes_spread_and_regressions(tab, fleet):
     visit(tab, fleet)
-    expect(tab.heading("3 of 60 devices are not fit")).to_be_visible()
-    expect(tab.page.locator(".tile")).to_have_text(["Fit 55", "Warning 1", "Unknown 1", "Not fit 3"])
+    expect(tab.heading("3 of 60 devices are broken")).to_be_visible()
+    expect(tab.page.locator(".tile")).to_have_text(
+        ["Works 55", "Works, with warnings 1", "Unknown 1", "Broken 3"]
+    )
     cause = tab.section("Top causes").get_by_role("article").first
-    expect(cause).to_contain_text("ort.numpy-abi")
+    expect(cause).to_contain_text("built for NumPy 1")
     assert tab.copied(cause.get_by_role("button")).endswith("pip install numpy==1.26.4")
     expect(tab.section("Distribution").get_by_role("listitem").filter(has_text="1.17.3")).to_have_text(
         "onnxruntime 1.17.33"
@@ -54,14 +56,16 @@ def test_the_fleets_health_causes_spread_and_regressions(tab, fleet):
     tab.inspect("fleet")
 
     tab.link("See the change").click()
-    expect(tab.section("What it caused")).to_contain_text("ort.numpy-abi")
+    expect(tab.section("What it caused")).to_contain_text("built for NumPy 1")
     tab.inspect("device-history")
 
 
 def test_a_label_narrows_the_fleet_and_the_lists_behind_it(tab, fleet):
     visit(tab, fleet).page.get_by_label("Filter by label").select_option("site=lab2")
-    expect(tab.heading("3 of 8 devices are not fit")).to_be_visible()
-    tab.link("Fit 5").click()
+    expect(tab.heading("3 of 8 devices are broken")).to_be_visible()
+    choices = tab.page.get_by_label("Filter by label").get_by_role("option")
+    expect(choices).to_have_text(["All devices", "site=lab1", "site=lab2", "site=rack"])
+    tab.link("Works 5").click()
     expect(names(tab)).to_have_count(5)
     tab.button("Remove the filter site=lab2").click()
     expect(names(tab)).to_have_count(50)
@@ -78,8 +82,11 @@ def test_which_devices_can_run_a_model(tab, ortvet, fleet):
     done = typed(ortvet, line, {"ORTVET_READ_TOKEN": fleet.tokens["reader"]})
     assert (done.returncode, "model.ir-too-new" in done.stdout) == (22, True)
 
+    tab.button("Export").click()
+    assert "IR 99" in tab.copied(tab.button("Copy as Markdown"))
+    tab.button("Close").click()
     # The model follows the links, to the list and on to one device.
-    tab.link("Cannot 8").click()
+    tab.link("No 8").click()
     expect(tab.page.get_by_role("row").filter(has_text="board-01")).to_contain_text("IR 99")
     tab.link("board-01").click()
     expect(tab.verdict).to_contain_text("IR 99")
@@ -88,6 +95,7 @@ def test_which_devices_can_run_a_model(tab, ortvet, fleet):
 def test_the_list_pages_searches_filters_and_exports(tab, new_tab, fleet):
     visit(tab, fleet, "devices")
     expect(names(tab)).to_have_count(50)
+    expect(tab.main).to_contain_text("50 of 60 devices")
     tab.button("Next").click()
     expect(names(tab)).to_have_text(fleet.names()[50:])
     tab.inspect("devices")
@@ -96,7 +104,7 @@ def test_the_list_pages_searches_filters_and_exports(tab, new_tab, fleet):
 
     tab.page.get_by_label("Search").fill("LAB2")
     expect(names(tab)).to_have_count(8)
-    tab.page.get_by_role("combobox", name="Status").select_option("Not fit")
+    tab.page.get_by_role("combobox", name="Status").select_option("Broken")
     cameras = ["camera-1", "camera-2", "camera-3"]
     expect(names(tab)).to_have_text(cameras)
     rows = csv.DictReader(tab.downloaded(tab.button("Export CSV")).splitlines())
@@ -109,7 +117,7 @@ def test_the_list_pages_searches_filters_and_exports(tab, new_tab, fleet):
 
 def test_a_device_has_the_daemons_pages(tab, fleet):
     visit(tab, fleet, "devices?cause=ort.numpy-abi").link("camera-1").click()
-    expect(tab.heading("Not fit to run models")).to_be_visible()
+    expect(tab.heading("Broken")).to_be_visible()
     expect(tab.page.get_by_role("button", name=re.compile("Rescan|Revoke"))).to_have_count(0)
     expect(tab.link("Access")).to_have_count(0)
     tab.inspect("device")
@@ -129,12 +137,12 @@ def test_a_devices_other_environments_can_be_seen(tab, fleet):
     expect(rows).to_have_count(2)
 
 
-def test_a_silent_device_is_never_called_fit(tab, fleet):
+def test_a_silent_device_is_never_said_to_work(tab, fleet):
     visit(tab, fleet, "devices?status=unknown")
     expect(tab.page.get_by_role("row").last).to_contain_text("Silent")
     tab.link("late-riser").click()
-    expect(tab.heading("Not known to be fit")).to_be_visible()
-    expect(tab.section("Findings")).to_contain_text("device.silent")
+    expect(tab.heading("Unknown")).to_be_visible()
+    expect(tab.section("Findings")).to_contain_text("has not yet delivered")
 
 
 def test_an_empty_hub_says_how_to_join_and_a_join_token_cannot_log_in(tab, ortvet, hub):
@@ -144,6 +152,7 @@ def test_an_empty_hub_says_how_to_join_and_a_join_token_cannot_log_in(tab, ortve
     tab.page.get_by_label("Token").fill(hub.tokens["reader"])
     tab.button("Log in").click()
     expect(tab.heading("No device has joined yet")).to_be_visible()
+    expect(tab.main).to_contain_text(re.compile("state directory.*--name.*--label.*push"))
     tab.inspect("fleet-empty")
 
     (ortvet.cwd / "join-token").write_text(hub.tokens["join"])
@@ -152,7 +161,7 @@ def test_an_empty_hub_says_how_to_join_and_a_join_token_cannot_log_in(tab, ortve
     # `push` takes the same flags, and ends.
     assert ortvet.run("push", *flags, "--snapshot", FIXTURES / "healthy.json").returncode == 0
     tab.page.reload()
-    expect(tab.heading("Every device is fit")).to_be_visible()
+    expect(tab.heading("Every device works")).to_be_visible()
     tab.inspect("fleet-healthy")
 
 
@@ -173,6 +182,8 @@ def test_the_admin_revokes_and_deletes_a_device_whose_name_is_markup(tab, hub):
     tab.dialog.get_by_role("button", name="Revoke").click()
     expect(tab.page.locator(".device-header .badge")).to_have_text("Revoked")
     assert device.get()["revoked"]
+    tab.link("Devices").first.click()
+    tab.link(name).click()
     tab.button("Delete").click()
     tab.dialog.get_by_role("button", name="Delete").click()
     expect(tab.heading("No device matches")).to_be_visible()
@@ -180,7 +191,8 @@ def test_the_admin_revokes_and_deletes_a_device_whose_name_is_markup(tab, hub):
 
 
 def test_the_admin_rotates_tokens_which_logs_a_reader_out(tab, new_tab, hub):
-    reader = visit(new_tab(), hub)
+    reader = visit(new_tab(), hub, "access")
+    expect(reader.heading("Only the admin can open Access")).to_be_visible()
     reader.tolerate(401)
     visit(tab, hub, "access", "admin")
     for role, title in (("join", "join"), ("reader", "read")):
@@ -191,5 +203,5 @@ def test_the_admin_rotates_tokens_which_logs_a_reader_out(tab, new_tab, hub):
         assert hub.call(old, "GET", "about").status == 401
     assert (hub.enrol(name="newcomer").status, hub.get("about").status) == (200, 200)
     tab.inspect("access")
-    reader.link("Devices").click()
+    reader.page.reload()
     expect(reader.heading("Log in")).to_be_visible()

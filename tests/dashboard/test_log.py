@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import pytest
@@ -33,7 +34,7 @@ def test_a_dropped_log_is_contradicted_unless_it_is_said_to_be_from_elsewhere(ta
     tab.drop("job.log", b"AttributeError: _ARRAY_API not found")
     expect(tab.section("Findings")).to_contain_text("Not present now")
     tab.page.get_by_label("The log is from another machine").check()
-    tab.button("Explain").click()
+    expect(tab.verdict).to_contain_text(re.compile("Cause found.*from another machine"))
     expect(tab.section("Findings")).not_to_contain_text("Not present now")
 
 

@@ -9,17 +9,17 @@ from support.environments import site_packages, virtual_environment
 
 def test_a_broken_machine_shows_its_verdict_and_the_cure_on_the_first_screen(tab, broken):
     tab.open(broken.url)
-    expect(tab.heading("Not fit to run models")).to_be_in_viewport()
+    expect(tab.heading("Broken")).to_be_in_viewport()
     expect(tab.verdict).to_contain_text("onnxruntime 1.17.3 was built for NumPy 1")
     plan = tab.section("What to do")
-    expect(plan.locator("pre")).to_be_in_viewport()
-    expect(plan.locator(".badge")).to_have_text("Automatic")
+    expect(plan.locator("pre").first).to_be_in_viewport()
+    expect(plan.locator(".badge")).to_have_text("ortvet fix can run it")
     tab.inspect("overview-broken")
-    assert tab.copied(plan.get_by_role("button")) == f"{broken.python} -m pip install numpy==1.26.4"
+    assert tab.copied(plan.get_by_role("button").first) == f"{broken.python} -m pip install numpy==1.26.4"
 
 
 def test_a_finding_has_its_evidence_its_fixes_with_their_costs_and_its_background(tab, broken):
-    finding = tab.open(broken.url).page.get_by_role("article").filter(has_text="ort.numpy-abi")
+    finding = tab.open(broken.url).page.get_by_role("article").filter(has_text="built for NumPy 1")
     expect(finding.get_by_label("Evidence")).to_contain_text("_ARRAY_API not found")
     finding.get_by_text("2 ways to fix it").click()
     expect(finding.get_by_text("Cost: 1 package; your models run on another runtime")).to_be_visible()
@@ -31,7 +31,7 @@ def test_a_finding_has_its_evidence_its_fixes_with_their_costs_and_its_backgroun
 
 def test_a_healthy_machine_asks_for_nothing(tab, healthy):
     tab.open(healthy.url)
-    expect(tab.heading("Fit to run models")).to_be_visible()
+    expect(tab.heading("Works")).to_be_visible()
     expect(tab.heading("What to do")).to_have_count(0)
     host = healthy.get("report").json["host"]
     machine = tab.section("Machine")
@@ -43,7 +43,7 @@ def test_a_healthy_machine_asks_for_nothing(tab, healthy):
 
 def test_a_cell_opens_the_stages_and_the_missing_libraries_and_so_does_its_link(tab, new_tab, mixed):
     tab.open(mixed.url)
-    expect(tab.heading("Fit, with warnings")).to_be_visible()
+    expect(tab.heading("Works, with warnings")).to_be_visible()
     tab.inspect("overview-mixed")
     tab.button("Broken").click()
     expect(tab.dialog.locator(".stages .badge")).to_have_text(["Failed", *["Not reached"] * 4])
@@ -54,7 +54,7 @@ def test_a_cell_opens_the_stages_and_the_missing_libraries_and_so_does_its_link(
     expect(other.dialog.locator(".tags")).to_contain_text("libamdhip64.so.7")
     other.button("Close").click()
     expect(other.page).to_have_url(f"{mixed.url}/#/")
-    other.button("Verified").first.click()
+    other.button("Works").first.click()
     expect(other.dialog.locator(".stages .badge")).to_have_text(["Passed"] * 5)
 
 
@@ -98,7 +98,7 @@ def test_copying_works_on_plain_http_beyond_loopback(tab, serve, bare_python):
     daemon = serve("--python", bare_python, env={"ORTVET_TOKEN": "secret"})
     tab.open(f"http://{LAB_HOST}:{daemon.port}", token="secret")
     assert tab.page.evaluate("navigator.clipboard === undefined")
-    button = tab.section("What to do").get_by_role("button").last
+    button = tab.section("What to do").locator(".steps").get_by_role("button").last
     assert " install --only-binary :all: onnxruntime==" in tab.copied(button)
     expect(button).to_be_focused()
     tab.button("Export").click()
@@ -118,7 +118,7 @@ def test_a_rescan_shows_its_progress(tab, serve, bare_python, stalled):
 def test_an_open_page_notices_a_change(tab, serve, bare_python):
     tab.page.clock.install()
     tab.open(serve("--python", bare_python).url)
-    expect(tab.main).not_to_contain_text("ort.shadowed-import")
+    expect(tab.main).not_to_contain_text("a newcomer")
     (site_packages(bare_python) / "onnxruntime.py").write_text("raise ImportError('a newcomer')")
     tab.page.clock.fast_forward("01:00")
     expect(tab.main).to_contain_text("a newcomer")

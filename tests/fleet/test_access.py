@@ -23,6 +23,7 @@ ROLES = {
     "POST /api/v1/devices": READERS,
     "GET /api/v1/regressions": READERS,
     "GET /api/v1/labels": READERS,
+    "POST /api/v1/platforms": READERS,
     "GET /api/v1/policies": READERS,
     "GET /api/v1/events": READERS,
     "GET /api/v1/webhooks": READERS,

@@ -32,7 +32,7 @@ def test_a_regression_and_its_recovery(launch, database):
         answer(device.send(snapshot))
     (regressed,) = events(hub, 1)
     assert told(regressed) == ("regressed", "one", None, NUMPY)
-    assert regressed["change"] == "numpy 1.26.4 to 2.2.6; ort.numpy-abi appeared"
+    assert regressed["change"] == "numpy 1.26.4 to 2.2.6"
     assert [regressed[key] for key in ("was", "became", "from", "to", "open")] == ["ok", "error", 2, 3, True]
     assert metrics(hub)['open_events{profile="",kind="regressed"}'] == 1
 

@@ -19,9 +19,8 @@ PATIENCE_MS = 90_000
 
 VIOLATIONS = """async () => {
   const { violations } = await axe.run({ preload: false, resultTypes: ["violations"] });
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => [id, html, failureSummary]));
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ html, failureSummary }) => [id, html, failureSummary]));
 }"""
 # Text that a card cuts off is as lost as text beyond the screen's edge.
 OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll(".card, .verdict, dialog")]
@@ -87,6 +86,10 @@ class Tab:
 
     def section(self, title):
         return self.page.locator("section.section").filter(has=self.heading(title))
+
+    def wait_for_a_poll(self):
+        """The page's clock must have been installed before the page was opened."""
+        self.page.clock.fast_forward("00:15")
 
     def drop(self, name, content):
         self.page.locator(".dropzone, .chosen-file").evaluate(DROP, [name, list(content)])

@@ -1,9 +1,11 @@
 // Requests that run, and may fail, while the view stays on the screen.
 import { ApiError } from "../lib/api.js";
+import { whenBack } from "../lib/connection.js";
 import { el, fill } from "../lib/dom.js";
 import { capitalised } from "../lib/format.js";
 import { redraw } from "../lib/router.js";
-import { callout } from "./common.js";
+import { callout, withInlineCode } from "./common.js";
+import { clearOutdatedNotice } from "./page-notice.js";
 import { notify } from "./toast.js";
 
 /** @import {Child} from "../lib/dom.js" */
@@ -44,12 +46,21 @@ export function asyncSlot(viewSignal, ...initial) {
   async function load(activity, work) {
     latest.abort();
     const { signal } = (latest = new AbortController());
+    clearOutdatedNotice();
     if (activity) fill(node, waiting(activity));
     node.setAttribute("aria-busy", "true");
-    const content = await work(signal).catch(
-      (error) => !signal.aborted && el("div", { role: "alert" }, callout("error", handleFailure(error))),
-    );
+    const content = await work(signal).catch((error) => {
+      if (signal.aborted) return null;
+      if (error instanceof ApiError && error.status === 0) whenBack(signal, () => load(activity, work));
+      return el("div", { role: "alert" }, callout("error", withInlineCode(handleFailure(error))));
+    });
     if (signal.aborted) return;
+    fill(node, content).removeAttribute("aria-busy");
+  }
+
+  /** @param {Child} content Replaces the answer, and ends the request in progress. */
+  function show(content) {
+    latest.abort();
     fill(node, content).removeAttribute("aria-busy");
   }
 
@@ -60,7 +71,7 @@ export function asyncSlot(viewSignal, ...initial) {
     if (top < 0 || top > innerHeight * 0.6) node.scrollIntoView();
   }
 
-  return { node, load, reveal };
+  return { node, load, show, reveal };
 }
 
 /**

@@ -1,5 +1,6 @@
 // Small components that all views use.
 import { el } from "../lib/dom.js";
+import { withLocalTimes } from "../lib/format.js";
 import { copy } from "./clipboard.js";
 import { icon } from "./icons.js";
 
@@ -48,6 +49,16 @@ export function commands(lines) {
   );
 }
 
+/** @param {string} line Of a unified diff. */
+function diffLine(line) {
+  if (/^(---|\+\+\+|@@)/.test(line)) return el("code", "quiet", line);
+  return line.startsWith("+")
+    ? el("ins", "ok", line)
+    : line.startsWith("-")
+      ? el("del", "error", line)
+      : el("code", "", line);
+}
+
 /**
  * The edits that a step makes in a project's files.
  * @param {string | null | undefined} text
@@ -55,13 +66,9 @@ export function commands(lines) {
 export const diff = (text) =>
   text &&
   el(
-    "div",
-    { class: "commands", role: "group", "aria-label": "Edits to the project's files" },
-    el(
-      "pre",
-      "",
-      text.split("\n").map((line) => el("code", "", line)),
-    ),
+    "pre",
+    { class: "edits", role: "group", "aria-label": "Edits to the project's files" },
+    text.trimEnd().split("\n").map(diffLine),
   );
 
 /**
@@ -166,15 +173,15 @@ export const callout = (tone, ...children) => el("div", `callout ${tone}`, icon(
 
 /**
  * The frame of a finding, and of a cause in a fleet.
- * @param {{mark: Child, id: string, title: string, place?: Child}} head
+ * @param {{mark: Child, title: string, place?: Child}} head
  * @param {Child[]} body
  * @param {Child[]} disclosures
  */
-export const problemCard = ({ mark, id, title, place }, body, disclosures) =>
+export const problemCard = ({ mark, title, place }, body, disclosures) =>
   el(
     "article",
     "card finding stack",
-    el("div", "stack tight", el("div", "spread", mark, el("span", "mono quiet small", id)), el("h3", "", title), place),
+    el("div", "stack tight", el("div", "row", mark), el("h3", "", withLocalTimes(title)), place),
     body,
     el("div", "disclosures", disclosures),
   );

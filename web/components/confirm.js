@@ -15,8 +15,7 @@ export function confirmThen({ title, consequence, verb }, work) {
     await work();
     dialog.close();
   };
-  const dialog = openDialog(
-    title,
+  const dialog = openDialog(title, [
     consequence,
     el(
       "div",
@@ -24,5 +23,5 @@ export function confirmThen({ title, consequence, verb }, work) {
       button(verb, asyncHandler(proceed), { look: "danger" }),
       button("Cancel", () => dialog.close()),
     ),
-  );
+  ]);
 }

@@ -1,6 +1,6 @@
 import { apiUrl } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { listed } from "../lib/format.js";
+import { listed, shellWord } from "../lib/format.js";
 import { mergeQuery } from "../lib/query.js";
 import { commands, section } from "./common.js";
 
@@ -9,25 +9,22 @@ import { commands, section } from "./common.js";
  * @import {About} from "ortvet/daemon"
  */
 
-/** @param {string} word */
-const quoted = (word) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
 /**
  * The same question as a curl command for a POSIX shell. The command has the token's variable, never the token.
  * @param {About} about
  * @param {string} route
  * @param {Goal} goal
  */
-export function curlSection(about, route, { query, model }) {
+export function curlSection(about, route, { query, file }) {
   const variable = about.kind === "hub" ? "ORTVET_READ_TOKEN" : "ORTVET_TOKEN";
   const line = listed(
     [
       "curl --fail-with-body",
       about.needs_token && `-H "Authorization: Bearer $${variable}"`,
       // curl would read brackets and braces in a file's name as a pattern, and "-" as its standard input.
-      model && /[[\]{}]/.test(model.name) && "--globoff",
-      model && `-X POST -T ${quoted(model.name.replace(/^-/, "./-"))}`,
-      quoted(apiUrl(route, mergeQuery(query, { format: "text" }))),
+      file && /[[\]{}]/.test(file.name) && "--globoff",
+      file && `-X POST -T ${shellWord(file.name.replace(/^-/, "./-"))}`,
+      shellWord(apiUrl(route, mergeQuery(query, { format: "text" }))),
     ],
     " ",
   );

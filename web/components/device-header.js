@@ -1,6 +1,7 @@
 import { fetchJson, send } from "../lib/api.js";
-import { el } from "../lib/dom.js";
-import { href, redraw } from "../lib/router.js";
+import { el, fill } from "../lib/dom.js";
+import { poll } from "../lib/polling.js";
+import { href, redraw, setAddress } from "../lib/router.js";
 import { ago } from "../lib/time.js";
 import { button } from "./common.js";
 import { confirmThen } from "./confirm.js";
@@ -30,13 +31,27 @@ function removalButton({ id, name, revoked }) {
   const remove = async () => {
     const isGone = forget.input.checked;
     await send(`devices/${id}`, { method: "DELETE", query: { forget: isGone && "true" } });
-    if (isGone) location.assign(href("devices"));
-    else redraw();
+    // The list takes the dialog's place in the browser's history.
+    if (isGone) setAddress(href("devices"), "replaceState");
+    redraw();
     // Wait until the dialog has closed, or the toast would close with it.
     setTimeout(() => notify(`${name} is ${isGone ? "deleted" : "revoked"}.`));
   };
   return button(verb, () => confirmThen({ title: `${verb} ${name}?`, consequence, verb }, remove));
 }
+
+/** @param {DeviceSummary} device */
+const deviceFacts = (device) => [
+  el("div", "row", el("p", "device-name subject", device.name), deviceBadge(device), labelTags(device)),
+  el(
+    "p",
+    "quiet small",
+    el("span", "mono", device.id),
+    " · joined ",
+    ago(device.enrolled_at),
+    device.seen_at && [" · last seen ", ago(device.seen_at)],
+  ),
+];
 
 /**
  * The header above each page of a device.
@@ -45,28 +60,14 @@ function removalButton({ id, name, revoked }) {
  * @param {HTMLElement} navigation
  */
 export async function deviceHeader(id, { about, signal }, navigation) {
-  const device = /** @type {DeviceSummary} */ (await fetchJson(`devices/${id}`, { signal }));
+  const fetchDevice = () => /** @type {Promise<DeviceSummary>} */ (fetchJson(`devices/${id}`, { signal }));
+  const device = await fetchDevice();
+  const facts = el("div", "stack tight", deviceFacts(device));
+  poll(fetchDevice, signal, (now) => fill(facts, deviceFacts(now)));
   return el(
     "div",
     "device-header",
-    el(
-      "div",
-      "spread",
-      el(
-        "div",
-        "stack tight",
-        el("div", "row", el("p", "device-name subject", device.name), deviceBadge(device), labelTags(device)),
-        el(
-          "p",
-          "quiet small",
-          el("span", "mono", id),
-          " · joined ",
-          ago(device.enrolled_at),
-          device.seen_at && [" · last seen ", ago(device.seen_at)],
-        ),
-      ),
-      about.role === "admin" && removalButton(device),
-    ),
+    el("div", "spread", facts, about.role === "admin" && removalButton(device)),
     navigation,
   );
 }

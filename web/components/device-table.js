@@ -1,19 +1,22 @@
 import { el } from "../lib/dom.js";
-import { listed, providerLabel } from "../lib/format.js";
+import { listed, providerLabel, withLocalTimes } from "../lib/format.js";
 import { ago } from "../lib/time.js";
-import { deviceLink } from "./causes.js";
+import { badgeFor, deviceLink } from "./causes.js";
 import { table, tags } from "./common.js";
-import { badge, statusBadge } from "./status.js";
+import { badge } from "./status.js";
 
 /** @import {DeviceSummary} from "ortvet/hub" */
 
 /** @param {DeviceSummary} device */
 export const labelTags = ({ labels }) => tags(Object.entries(labels).map((entry) => entry.join("=")));
 
-/** @param {DeviceSummary} device */
-export function deviceBadge({ status, silent, revoked }) {
+/**
+ * @param {DeviceSummary} device
+ * @param {URLSearchParams} address
+ */
+export function deviceBadge({ status, silent, revoked }, address = new URLSearchParams()) {
   if (revoked) return badge("idle", "Revoked");
-  return silent ? badge("unknown", "Silent") : statusBadge(status);
+  return silent ? badge("unknown", "Silent") : badgeFor(address)(status);
 }
 
 /**
@@ -23,8 +26,8 @@ export function deviceBadge({ status, silent, revoked }) {
 export function deviceTable(devices, address) {
   const rows = devices.map((device) => [
     [el("a", { class: "strong", href: deviceLink(device.id, address) }, device.name), labelTags(device)],
-    deviceBadge(device),
-    device.summary,
+    deviceBadge(device, address),
+    withLocalTimes(device.summary),
     [
       el("p", "", listed(device.runtimes)),
       el("p", "quiet", listed([device.architecture, listed(device.providers.map(providerLabel))], " · ")),

@@ -1,5 +1,5 @@
 import { el } from "../lib/dom.js";
-import { capitalised, counted } from "../lib/format.js";
+import { capitalised, counted, listed } from "../lib/format.js";
 import { href } from "../lib/router.js";
 import { date } from "../lib/time.js";
 import { link, section, table } from "./common.js";
@@ -12,8 +12,9 @@ import { badge, statusBadge } from "./status.js";
  * @param {string} label
  * @param {DiffSide} side
  * @param {string} base
+ * @param {(id: number) => string | undefined} timeOf
  */
-function sideSummary(label, { snapshot, hostname, probed_at, status }, base) {
+function sideSummary(label, { snapshot, hostname, probed_at, status }, base, timeOf) {
   return el(
     "div",
     "stack tight",
@@ -22,7 +23,7 @@ function sideSummary(label, { snapshot, hostname, probed_at, status }, base) {
     el(
       "p",
       "quiet small",
-      date(probed_at),
+      date((snapshot !== null && timeOf(snapshot)) || probed_at),
       snapshot !== null && [" · ", link(href(base, { snapshot }), `report #${snapshot}`)],
     ),
   );
@@ -32,16 +33,22 @@ function sideSummary(label, { snapshot, hostname, probed_at, status }, base) {
  * @param {Effect} effect
  * @param {Diff} diff
  */
-function effectItem({ id, turn, severity, title, causes }, diff) {
+function effectItem({ turn, severity, title, causes }, diff) {
   const isWorse = turn === "appeared" || turn === "worsened";
   return el(
     "li",
     "stack tight",
-    el("div", "spread", badge(isWorse ? severity : "ok", capitalised(turn)), el("span", "mono quiet small", id)),
+    el("div", "row", badge(isWorse ? severity : "ok", capitalised(turn))),
     el("p", "strong", title),
     causes.length > 0 &&
       el("p", "quiet small", `Likely cause: ${causes.map((index) => diff.changes[index].text).join("; ")}`),
   );
+}
+
+/** @param {Diff} diff Its own summary names findings by their ids. */
+export function diffHeadline({ summary, effects, changes }) {
+  if (effects.length === 0) return summary;
+  return listed(effects[0].causes.slice(0, 3).map((index) => changes[index].text)) || counted(changes.length, "change");
 }
 
 /** @param {Diff} diff */
@@ -79,15 +86,22 @@ function changeTables({ changes, effects, environments }) {
 /**
  * @param {Diff} diff
  * @param {string} base
+ * @param {(id: number) => string | undefined} timeOf When a snapshot began, as the timeline shows it.
  */
-export function diffView(diff, base) {
+export function diffView(diff, base, timeOf) {
   const { effects, changes } = diff;
   return [
     el(
       "div",
       "card stack",
-      el("h2", "diff-summary", diff.summary),
-      el("div", "sides", sideSummary("From", diff.from, base), icon("arrow"), sideSummary("To", diff.to, base)),
+      el("h2", "diff-summary", diffHeadline(diff)),
+      el(
+        "div",
+        "sides",
+        sideSummary("From", diff.from, base, timeOf),
+        icon("arrow"),
+        sideSummary("To", diff.to, base, timeOf),
+      ),
     ),
     effects.length > 0 &&
       section(

@@ -1,5 +1,6 @@
 import { el } from "../lib/dom.js";
 import { formatNumber, providerLabel } from "../lib/format.js";
+import { bar, barRow } from "./bars.js";
 import { disclosure, panel, section } from "./common.js";
 
 /** @import {FleetReport, Share} from "ortvet/hub" */
@@ -13,11 +14,7 @@ const VISIBLE_ROWS = 6;
  */
 function chart(title, shares, total) {
   if (shares.length === 0) return null;
-  const rows = shares.map(({ value, devices }) => {
-    const bar = el("span", "");
-    bar.style.width = `${(100 * devices) / total}%`;
-    return el("li", "", el("span", "", value), el("span", "quiet", formatNumber(devices)), el("span", "bar", bar));
-  });
+  const rows = shares.map(({ value, devices }) => barRow(value, formatNumber(devices), bar(devices / total)));
   const rest = rows.splice(VISIBLE_ROWS);
   return panel(
     title,
@@ -31,7 +28,7 @@ export function distributionSection({ spread, devices }) {
   const providers = spread.providers.map((share) => ({ ...share, value: providerLabel(share.value) }));
   const charts = Object.entries({
     Runtimes: spread.runtimes,
-    "Verified providers": providers,
+    "Providers that work": providers,
     Pythons: spread.pythons,
     Architectures: spread.architectures,
     Systems: spread.systems,

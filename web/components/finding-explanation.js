@@ -8,6 +8,12 @@ import { disclosure, withInlineCode } from "./common.js";
 /** @type {Answer<"get_findings"> | undefined} */
 let catalogue;
 
+/** @param {string} id */
+export async function catalogueEntry(id) {
+  catalogue ??= /** @type {Answer<"get_findings">} */ (await fetchJson("findings"));
+  return catalogue.items.find((one) => one.id === id);
+}
+
 /** @param {string} address */
 const reference = (address) =>
   el(
@@ -28,13 +34,13 @@ export function findingExplanation(id, references = []) {
   const node = disclosure("Why this happens", body);
   node.addEventListener("toggle", async () => {
     try {
-      catalogue ??= /** @type {Answer<"get_findings">} */ (await fetchJson("findings"));
-      const entry = catalogue.items.find((one) => one.id === id);
+      const entry = await catalogueEntry(id);
       const addresses = [...new Set([...references, ...(entry?.references ?? [])])];
       fill(
         body,
         el("p", "", withInlineCode(entry?.explanation ?? "")),
         addresses.length > 0 && el("ul", "", addresses.map(reference)),
+        el("p", "", "To ignore this finding or to search for it, use its id: ", el("code", "", id)),
       );
     } catch (error) {
       fill(body, errorMessage(error));

@@ -56,10 +56,10 @@ function findingCard(finding, report, excerpt) {
   const place = environmentPath(report, finding.environment);
   // The plan above already shows what to type, and a note needs no action.
   const isPlanned = report.plan.some((step) => step.resolves.includes(id) && step.environment === finding.environment);
+  const isCured = confirmation === "contradicted";
   return problemCard(
     {
-      mark: badge(severity, SEVERITIES[severity]),
-      id,
+      mark: isCured ? badge("idle", "In the log", "file") : badge(severity, SEVERITIES[severity]),
       title,
       place: place && el("p", "quiet small", "in ", el("span", "mono", place)),
     },
@@ -78,7 +78,7 @@ function findingCard(finding, report, excerpt) {
         disclosure(
           fixes.length > 1 ? `${fixes.length} ways to fix it` : "How to fix it",
           fixList(fixes),
-          !isPlanned && severity !== "info",
+          !isPlanned && !isCured && severity !== "info",
         ),
       findingExplanation(id, finding.references),
     ],
@@ -86,7 +86,7 @@ function findingCard(finding, report, excerpt) {
 }
 
 /**
- * @param {DashboardReport} answer
+ * @param {Pick<DashboardReport, "report" | "environments">} answer
  * @param {(finding: Finding) => Child} excerptOf
  */
 export function findingsSection(answer, excerptOf = () => null) {

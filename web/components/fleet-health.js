@@ -4,16 +4,13 @@ import { mergeQuery } from "../lib/query.js";
 import { href } from "../lib/router.js";
 import { ago } from "../lib/time.js";
 import { icon } from "./icons.js";
-import { STATUSES, STATUS_WORDS, verdict } from "./status.js";
+import { ANSWER_WORDS, STATUSES, STATUS_WORDS, verdict } from "./status.js";
 
 /**
  * @import {Child} from "../lib/dom.js"
  * @import {FleetReport} from "ortvet/hub"
  * @import {Status} from "./status.js"
  */
-
-/** @type {Record<Status, string>} */
-const ANSWER_WORDS = { ok: "Can", warning: "With warnings", unknown: "Unknown", error: "Cannot" };
 
 /**
  * The headline describes the worst status, as the banner's colour does.
@@ -22,8 +19,8 @@ const ANSWER_WORDS = { ok: "Can", warning: "With warnings", unknown: "Unknown", 
  */
 function healthHeadline({ error, unknown }, devices) {
   const count = error || unknown;
-  if (count === 0) return "Every device is fit";
-  return `${formatNumber(count)} of ${counted(devices, "device")} ${count === 1 ? "is" : "are"} ${error ? "not fit" : "unknown"}`;
+  if (count === 0) return "Every device works";
+  return `${formatNumber(count)} of ${counted(devices, "device")} ${count === 1 ? "is" : "are"} ${error ? "broken" : "unknown"}`;
 }
 
 /**
@@ -40,13 +37,13 @@ function answerHeadline({ ok, warning, unknown }, devices) {
  * @param {FleetReport} fleet
  * @param {URLSearchParams} address The goal and the labels, which the links to the device list keep.
  * @param {"health" | "question"} kind
- * @param {Child} actions
+ * @param {{actions?: Child, about?: string}} more `about` is the question in words.
  */
 export function fleetVerdict(
-  { status, summary, devices, configurations, counts, answered_at },
+  { status, summary, devices, configurations, counts, causes, answered_at },
   address,
   kind,
-  actions = null,
+  { actions, about },
 ) {
   const isHealth = kind === "health";
   /** @param {Status} one */
@@ -67,10 +64,20 @@ export function fleetVerdict(
   return verdict(
     {
       status,
-      headline: devices === 0 ? "No device matches" : (isHealth ? healthHeadline : answerHeadline)(counts, devices),
+      headline:
+        devices === 0
+          ? causes.length > 0
+            ? "The question has a mistake"
+            : "No device matches"
+          : (isHealth ? healthHeadline : answerHeadline)(counts, devices),
       summary,
       heading: isHealth ? "h1" : "h2",
-      details: [counted(configurations, "distinct configuration"), " · answered ", ago(answered_at)],
+      details: [
+        about && `About ${about} · `,
+        devices > 0 && `${counted(configurations, "distinct configuration")} · `,
+        "answered ",
+        ago(answered_at),
+      ],
       actions,
     },
     devices > 0 && [

@@ -1,6 +1,6 @@
 import { el } from "../lib/dom.js";
 import { providerLabel, providerWord } from "../lib/format.js";
-import { GOAL_PARAMETERS, goalOf, keepModel } from "../lib/goal.js";
+import { GOAL_PARAMETERS, fileQuery, goalOf, keepFile } from "../lib/goal.js";
 import { mergeQuery } from "../lib/query.js";
 import { disclosure } from "./common.js";
 import { checkbox, field, filePicker, form, select, submitButton, textInput } from "./fields.js";
@@ -74,12 +74,17 @@ function requirementFields(about, query) {
  * @param {URLSearchParams} query
  */
 function textFields(about, query) {
-  const given = (/** @type {string} */ name) => query.getAll(name).join(name === "ignore" ? "," : " ");
+  const given = (/** @type {string} */ name) =>
+    query.getAll(name).join(["ignore", "extra", "group"].includes(name) ? "," : " ");
   const input = (/** @type {string} */ name, /** @type {string} */ placeholder) =>
     textInput({ name, placeholder, value: given(name), class: "mono" });
   const any = (/** @type {string[]} */ ...names) => names.some(given);
+  const profiles = about.profiles.map((name) => /** @type {Choices[0]} */ ([name, name]));
   return [
+    (profiles.length > 0 || any("profile")) &&
+      field("Profile", select([["", "None"], ...profiles], given("profile"), { name: "profile" })),
     field("Packages to install", input("install", "onnxruntime==1.20.1 onnx")),
+    field("Upgrade ONNX Runtime to", input("upgrade", "1.24.1, or latest")),
     el(
       "div",
       "stack tight",
@@ -94,15 +99,8 @@ function textFields(about, query) {
       disclosure(
         "More options",
         [
-          (about.profiles.length > 0 || any("profile")) &&
-            field(
-              "Profile",
-              select(
-                [["", "None"], ...about.profiles.map((name) => /** @type {Choices[0]} */ ([name, name]))],
-                given("profile"),
-                { name: "profile" },
-              ),
-            ),
+          field("Extras of the dropped file", input("extra", "gpu")),
+          field("Dependency groups of the dropped file", input("group", "test")),
           field("Findings to ignore", input("ignore", "ort.telemetry-on")),
           checkbox("Count warnings as errors", {
             name: "strict",
@@ -110,7 +108,7 @@ function textFields(about, query) {
             checked: !["", "false", "0"].includes(given("strict")),
           }).node,
         ],
-        any("profile", "ignore", "strict"),
+        any("extra", "group", "ignore", "strict"),
       ),
     ),
   ];
@@ -120,29 +118,50 @@ function textFields(about, query) {
  * @param {About} about
  * @param {Goal} goal The form's initial values.
  * @param {Child} scope The fields that select the environment or the devices.
- * @param {(goal: Goal) => void} submitted
+ * @param {(goal: Goal, how: "submitted" | "chosen" | "typed") => void} changed A typed value may be incomplete.
  */
-export function goalForm(about, goal, scope, submitted) {
-  let { model } = goal;
-  const node = form("card stack", () => submitted(read()));
-  const picker = filePicker("a model", node, (file) => (model = file));
-  picker.show(model);
+export function goalForm(about, goal, scope, changed) {
+  let { file } = goal;
+  // A link's file stays part of the question until another is dropped, or the user leaves it out.
+  let fileName = file?.name ?? goal.missingFile;
+  const node = form("card stack", () => changed(read(), "submitted"));
+  /** @param {File | null} chosen */
+  const setFile = (chosen) => {
+    [file, fileName] = [chosen, chosen?.name ?? null];
+    changed(read(), "chosen");
+  };
+  const picker = filePicker("a model, a lock or a project file", node, setFile);
+  picker.show(file);
+  node.addEventListener("input", ({ target }) => {
+    const type = target instanceof HTMLInputElement ? target.type : "select";
+    if (type !== "file") changed(read(), type === "text" ? "typed" : "chosen");
+  });
 
   function read() {
     const data = new FormData(node);
     const values = (/** @type {string} */ name) => data.getAll(name).map((value) => String(value).trim());
-    keepModel(model);
+    const list = (/** @type {string} */ name) => values(name).flatMap((text) => text.split(/\s*,\s*/));
+    keepFile(file);
     const typed = Object.fromEntries(GOAL_PARAMETERS.map((name) => [name, values(name)]));
-    const label = values("label").flatMap((text) => text.split(/\s*,\s*/));
-    return goalOf(mergeQuery(typed, { require: values("require").join(","), label, model: model?.name }));
+    const named = fileName ? fileQuery(fileName) : {};
+    const lists = {
+      label: list("label"),
+      extra: "file" in named && list("extra"),
+      group: "file" in named && list("group"),
+    };
+    return goalOf(mergeQuery(typed, { require: values("require").join(","), ...lists }, named));
   }
 
   const fields = [
     requirementFields(about, goal.query),
-    el("fieldset", "", el("legend", "", "Model"), picker.node),
+    el("fieldset", "", el("legend", "", "File"), picker.node),
     textFields(about, goal.query),
     scope,
   ];
   node.append(el("div", "stack", fields), submitButton("Check"));
-  return node;
+  const leaveFileOut = () => {
+    fileName = null;
+    changed(read(), "submitted");
+  };
+  return { node, leaveFileOut };
 }

@@ -1,4 +1,4 @@
-import { configure, fill } from "../lib/dom.js";
+import { svg } from "../lib/dom.js";
 
 const RING = "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18";
 
@@ -31,11 +31,6 @@ const PATHS = {
 
 /** @typedef {keyof typeof PATHS} IconName */
 
-/** @param {string} tag */
-const shape = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
-
 /** @param {IconName} name */
-export function icon(name) {
-  const frame = configure(shape("svg"), { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" });
-  return fill(frame, configure(shape("path"), { d: PATHS[name] }));
-}
+export const icon = (name) =>
+  svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: PATHS[name] }));

@@ -1,4 +1,5 @@
 import { el } from "../lib/dom.js";
+import { encodingOf } from "../lib/text-file.js";
 
 /** @import {LogLine} from "ortvet/daemon" */
 
@@ -6,15 +7,6 @@ const CONTEXT = 4;
 const MAX_LINE_LENGTH = 400;
 // eslint-disable-next-line no-control-regex -- terminal colour codes begin with a control character
 const TERMINAL_CODES = /\x1b\[[0-?]*[ -/]*[@-~]|[\0\r]/g;
-
-/**
- * PowerShell redirects output as UTF-16.
- * @param {Blob} log
- */
-async function encodingOf(log) {
-  const [first, second] = new Uint8Array(await log.slice(0, 2).arrayBuffer());
-  return first === 0xff && second === 0xfe ? "utf-16le" : first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
-}
 
 /**
  * Reads a log of any size, and keeps only the lines near the given line numbers.

@@ -1,9 +1,12 @@
 import { el } from "../lib/dom.js";
+import { listed } from "../lib/format.js";
 import { copy } from "./clipboard.js";
 import { button, commands, diff, section, withInlineCode } from "./common.js";
+import { fixCommand } from "./fix-command.js";
 import { badge } from "./status.js";
 
 /**
+ * @import {Goal} from "../lib/goal.js"
  * @import {Report, Step} from "ortvet/daemon"
  * @import {GroupStep} from "ortvet/hub"
  */
@@ -19,8 +22,8 @@ export function stepList(steps, pathOf = () => undefined) {
     const place = pathOf(step);
     const marks = [
       step.automatic
-        ? badge("info", "Automatic", "bolt")
-        : badge("idle", "edits_project" in step && step.edits_project ? "Edits the project" : "Manual", "hand"),
+        ? badge("info", "ortvet fix can run it", "bolt")
+        : badge("idle", "edits_project" in step && step.edits_project ? "Edits the project" : "By hand", "hand"),
       "caution" in step && step.caution && badge("warning", "Caution"),
     ];
     return el(
@@ -47,15 +50,35 @@ export function stepList(steps, pathOf = () => undefined) {
 export const environmentPath = ({ environments }, id) =>
   environments.length > 1 ? environments.find((one) => one.id === id)?.path : undefined;
 
-/** @param {Report} report */
-export function planSection(report) {
+/**
+ * @param {Report} report
+ * @param {Goal | null} goal
+ */
+function fixHint(report, goal) {
+  const command = fixCommand(report, goal);
+  if (!command) return null;
+  const where = listed([
+    report.host.hostname && `on ${report.host.hostname}`,
+    command.users.length === 1 && `as ${command.users[0]}`,
+    goal?.file && `beside ${goal.file.name}`,
+  ]);
+  return [
+    el("p", "", `Or let ortvet do it, which shows the plan and asks first. Run this ${where}:`),
+    commands([command.line]),
+  ];
+}
+
+/**
+ * @param {Report} report
+ * @param {Goal | null} [goal] Null if there is no goal. Leave it out if `ortvet fix` would make another plan, as for a log.
+ */
+export function planSection(report, goal) {
   const { plan, shell } = report;
   if (plan.length === 0) return null;
   const runnable = plan.filter((step) => step.commands.length > 0);
   const notes = [
-    shell === "powershell" && "The commands are for PowerShell. ",
-    plan.some((step) => step.automatic) &&
-      withInlineCode("Automatic steps change only their Python environment, and `ortvet fix --apply` can run them."),
+    shell === "powershell" && el("p", "", "The commands are for PowerShell."),
+    goal !== undefined && fixHint(report, goal),
   ].filter(Boolean);
   return section(
     "What to do",
@@ -66,7 +89,7 @@ export function planSection(report) {
       "div",
       "card plan",
       stepList(plan, (step) => environmentPath(report, step.environment)),
-      notes.length > 0 && el("p", "card-foot", notes),
+      notes.length > 0 && el("div", "card-foot stack tight", notes),
     ),
   );
 }

@@ -10,10 +10,10 @@ import { badge } from "./status.js";
 
 /** @type {Record<ProviderVerdict["state"], [Tone, string]>} */
 const STATES = {
-  verified: ["ok", "Verified"],
+  verified: ["ok", "Works"],
   broken: ["error", "Broken"],
-  unverified: ["unknown", "Unverified"],
-  absent: ["idle", "Absent"],
+  unverified: ["unknown", "Unknown"],
+  absent: ["idle", "Not installed"],
 };
 
 const STAGES = {

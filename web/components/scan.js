@@ -1,7 +1,7 @@
 import { fetchJson } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
-import { redraw } from "../lib/router.js";
+import { redraw, updateQuery } from "../lib/router.js";
 import { repeat } from "../lib/time.js";
 import { asyncHandler } from "./async.js";
 import { button } from "./common.js";
@@ -31,17 +31,21 @@ export function scanProgress(signal, hidden = false) {
 
 /**
  * @param {HTMLElement} place Where the progress goes.
+ * @param {number | null} drawn The id of the snapshot that the page shows.
  * @param {AbortSignal} viewSignal
  */
-export function rescanButton(place, viewSignal) {
+export function rescanButton(place, drawn, viewSignal) {
   const rescan = async () => {
     const scanning = new AbortController();
     place.append(scanProgress(scanning.signal));
     try {
       /** @type {ScanResult} */
-      const { changed } = await fetchJson("scans", { method: "POST" });
-      notify(changed === null ? "Scanned." : `Scanned. ${changed ? "Something" : "Nothing"} has changed.`);
-      if (!viewSignal.aborted) redraw();
+      const { snapshot } = await fetchJson("scans", { method: "POST" });
+      if (viewSignal.aborted) return;
+      // The daemon also scans by itself, so the scan that found a change may have been an earlier one.
+      notify(snapshot !== null && snapshot === drawn ? "Scanned. Nothing has changed." : "Scanned.");
+      updateQuery({ since: snapshot !== drawn && drawn });
+      redraw();
     } finally {
       scanning.abort();
       place.replaceChildren();

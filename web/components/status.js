@@ -1,5 +1,6 @@
 // A status is always shown three ways at once: by a word, a shape and a colour.
 import { el } from "../lib/dom.js";
+import { withLocalTimes } from "../lib/format.js";
 import { icon } from "./icons.js";
 
 /**
@@ -10,8 +11,11 @@ import { icon } from "./icons.js";
  * @typedef {Status | "info" | "idle"} Tone
  */
 
-/** @type {Record<Status, string>} From the best to the worst. */
-export const STATUS_WORDS = { ok: "Fit", warning: "Warning", unknown: "Unknown", error: "Not fit" };
+/** @type {Record<Status, string>} For an environment or a device, from the best to the worst. */
+export const STATUS_WORDS = { ok: "Works", warning: "Works, with warnings", unknown: "Unknown", error: "Broken" };
+
+/** @type {Record<Status, string>} For the answer to a question. */
+export const ANSWER_WORDS = { ok: "Yes", warning: "Yes, with warnings", unknown: "Unknown", error: "No" };
 
 export const STATUSES = /** @type {Status[]} */ (Object.keys(STATUS_WORDS));
 
@@ -24,6 +28,15 @@ export const badge = (tone, word, symbol = tone) => el("span", `badge ${tone}`, 
 
 /** @param {Status} status */
 export const statusBadge = (status) => badge(status, STATUS_WORDS[status]);
+
+/**
+ * @param {Status} status
+ * @param {boolean} isNarrow The shape and the colour still show a warning.
+ */
+export const answerBadge = (status, isNarrow = false) =>
+  isNarrow && status === "warning"
+    ? el("span", "badge warning", icon("warning"), "Yes", el("span", "unseen", ", with warnings"))
+    : badge(status, ANSWER_WORDS[status]);
 
 /**
  * @param {Status} from
@@ -49,7 +62,7 @@ export function verdict({ status, headline, summary, heading = "h2", details, ac
         "div",
         "verdict-text",
         el(heading, "", headline),
-        el("p", "summary", summary),
+        el("p", "summary", withLocalTimes(summary)),
         details && el("p", "quiet small", details),
       ),
       actions && el("div", "row", actions),

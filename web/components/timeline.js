@@ -9,7 +9,7 @@ import { STATUS_WORDS } from "./status.js";
  * @param {TimelineEntry} entry
  * @param {() => void} onclick
  */
-export function timelineItem({ id, status, first_probed_at, change }, onclick) {
+export function timelineItem({ id, status, first_probed_at, what_changed, environments }, onclick) {
   return el(
     "li",
     status,
@@ -28,7 +28,11 @@ export function timelineItem({ id, status, first_probed_at, change }, onclick) {
           el("span", "quiet small", date(first_probed_at)),
         ),
         " ",
-        el("span", "small change", change ?? "The oldest stored snapshot"),
+        el("span", "small change", what_changed ?? "The oldest stored snapshot"),
+        environments.length > 0 && [
+          " ",
+          el("span", "quiet small change", "in ", el("span", "mono", environments.join(", "))),
+        ],
       ),
     ),
   );

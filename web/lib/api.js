@@ -1,3 +1,4 @@
+import { isFromProxy } from "./connection.js";
 import { withQuery } from "./query.js";
 import { token } from "./session.js";
 
@@ -35,8 +36,7 @@ export const apiUrl = (route, query) => new URL(`api/v1/${withQuery(route, query
 async function errorFrom(response) {
   const problem = await response.json().catch(() => null);
   if (problem?.detail) return new ApiError(response.status, problem.detail);
-  // Only a proxy answers with no problem document.
-  return new ApiError(response.status >= 502 ? 0 : response.status, `the server answered ${response.status}`);
+  return new ApiError(isFromProxy(response) ? 0 : response.status, `the server answered ${response.status}`);
 }
 
 /**
@@ -45,6 +45,7 @@ async function errorFrom(response) {
  * @param {Call} call
  */
 export async function send(route, { query = {}, body, method, signal } = {}) {
+  if (body?.size === 0) throw new ApiError(400, "the file is empty");
   const secret = token();
   const response = await fetch(apiUrl(route, query), {
     method: method ?? (body ? "POST" : "GET"),

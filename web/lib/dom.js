@@ -52,5 +52,13 @@ export function el(tag, attributes, ...children) {
   return fill(configure(document.createElement(tag), settings), children);
 }
 
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {...Child} children
+ */
+export const svg = (tag, attributes, ...children) =>
+  fill(configure(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes), children);
+
 /** @param {string} id The id of an element in index.html. */
 export const elementById = (id) => /** @type {HTMLElement} */ (document.getElementById(id));

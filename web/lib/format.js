@@ -1,4 +1,4 @@
-// Formats numbers, lists and provider names.
+// Formats numbers, times, lists, words for a shell and provider names.
 
 /** @param {number} value */
 export const formatNumber = (value) => value.toLocaleString("en");
@@ -25,6 +25,27 @@ export function formatBytes(bytes) {
   return `${(bytes / 1024 ** power).toFixed(1)} ${"KMGT"[power - 1]}iB`;
 }
 
+/** @param {number} time */
+export const formatMilliseconds = (time) =>
+  time >= 1000 ? `${Number((time / 1000).toPrecision(3))} s` : `${Number(time.toPrecision(time < 1 ? 2 : 3))} ms`;
+
+/** @param {string} stamp */
+export const dateText = (stamp) =>
+  new Date(stamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+/** @param {string} text The server writes times in UTC. */
+export const withLocalTimes = (text) => text.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, dateText);
+
+/**
+ * @param {string} word
+ * @param {string} shell
+ */
+export function shellWord(word, shell = "posix") {
+  if (/^[\w./=-]+$/.test(word)) return word;
+  // PowerShell also ends a string at a typographic quote.
+  return `'${shell === "powershell" ? word.replace(/['‘’‚‛]/g, "$&$&") : word.replaceAll("'", "'\\''")}'`;
+}
+
 /** @param {string} provider */
 const shortName = (provider) => provider.replace(/ExecutionProvider$/i, "");
 
@@ -34,8 +55,12 @@ const shortName = (provider) => provider.replace(/ExecutionProvider$/i, "");
  */
 export const providerWord = (provider) => shortName(provider).toLowerCase();
 
-/** Providers whose vendors spell the name differently from ONNX Runtime. */
+/** The vendors' own spellings, also for a name that a link has in lower case. */
 const BRANDS = new Map([
+  ["cpu", "CPU"],
+  ["cuda", "CUDA"],
+  ["openvino", "OpenVINO"],
+  ["qnn", "QNN"],
   ["tensorrt", "TensorRT"],
   ["nvtensorrtrtx", "TensorRT RTX"],
   ["dml", "DirectML"],
@@ -49,3 +74,6 @@ const BRANDS = new Map([
 
 /** @param {string} provider */
 export const providerLabel = (provider) => BRANDS.get(providerWord(provider)) ?? shortName(provider);
+
+/** @param {string} path */
+export const fileName = (path) => path.replace(/^.*[/\\]/, "");

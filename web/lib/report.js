@@ -16,7 +16,7 @@ export const fetchReport = (route, call) =>
   fetchJson(route, { ...call, query: mergeQuery(call.query ?? {}, { format: "dashboard" }) });
 
 /**
- * @param {DashboardReport} answer
+ * @param {Pick<DashboardReport, "environments">} answer
  * @param {string | null} id Of an environment, or null for the machine.
  */
 export const isIrrelevant = ({ environments }, id) => id !== null && environments[id]?.irrelevant === true;

@@ -3,6 +3,9 @@ import { mergeQuery, withQuery } from "./query.js";
 
 /** @import {Query} from "./query.js" */
 
+/** The part after the "#" that the view on the screen stands for. */
+let shown = location.hash;
+
 export function currentRoute() {
   const [path, ...rest] = location.hash.replace(/^#\/?/, "").split("?");
   return { path, query: new URLSearchParams(rest.join("?")) };
@@ -20,9 +23,30 @@ export const href = (path, query = {}) => `#/${withQuery(path, query)}`;
  */
 export function updateQuery(changes) {
   const { path, query } = currentRoute();
-  history.replaceState(null, "", href(path, mergeQuery(query, changes)));
+  setAddress(href(path, mergeQuery(query, changes)), "replaceState");
+}
+
+/**
+ * Changes the URL without drawing the view again.
+ * @param {string} address
+ * @param {"pushState" | "replaceState"} how
+ */
+export function setAddress(address, how) {
+  history[how](null, "", address);
+  shown = location.hash;
+}
+
+/** @param {() => unknown} draw */
+export function onNavigation(draw) {
+  const drawNow = () => {
+    shown = location.hash;
+    draw();
+  };
+  // Closing a dialog goes back to the URL of the view behind it.
+  addEventListener("hashchange", () => location.hash !== shown && drawNow());
+  addEventListener("redraw", drawNow);
 }
 
 export function redraw() {
-  dispatchEvent(new HashChangeEvent("hashchange"));
+  dispatchEvent(new Event("redraw"));
 }

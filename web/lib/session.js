@@ -1,3 +1,5 @@
+import { setAddress } from "./router.js";
+
 const KEY = "ortvet-token";
 
 export const token = () => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY);
@@ -22,5 +24,5 @@ export function readLoginLink() {
   const prefix = "#token=";
   if (!location.hash.startsWith(prefix)) return;
   logIn(location.hash.slice(prefix.length), false);
-  history.replaceState(null, "", "#/");
+  setAddress("#/", "replaceState");
 }

@@ -1,5 +1,5 @@
 import { el } from "./dom.js";
-import { counted } from "./format.js";
+import { counted, dateText } from "./format.js";
 
 /** @type {[string, number][]} */
 const UNITS = [
@@ -7,10 +7,6 @@ const UNITS = [
   ["hour", 3_600_000],
   ["minute", 60_000],
 ];
-
-/** @param {string} stamp */
-export const dateText = (stamp) =>
-  new Date(stamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 /** @param {string} stamp */
 function ageText(stamp) {

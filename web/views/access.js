@@ -1,4 +1,4 @@
-import { button, callout, commands, link, pageTitle, section } from "../components/common.js";
+import { button, callout, commands, link, pageTitle, placeholder, section } from "../components/common.js";
 import { confirmThen } from "../components/confirm.js";
 import { enrollHint } from "../components/enroll-hint.js";
 import { fetchJson } from "../lib/api.js";
@@ -52,7 +52,13 @@ function tokenCard({ role, title, use, loss }) {
 }
 
 /** @type {View} */
-export async function accessView() {
+export async function accessView({ about }) {
+  if (about.role !== "admin")
+    return placeholder(
+      "key",
+      el("h1", "", "Only the admin can open Access"),
+      "You are logged in with the read token. To manage tokens and devices, log out, and log in with the admin token.",
+    );
   const [advice, command] = enrollHint();
   return [
     pageTitle("Access", "Who may join this hub, and who may read it."),

@@ -1,32 +1,33 @@
 // "Can it run this?", for one machine or for a fleet.
-import { asyncSlot } from "../components/async.js";
-import { causesSection } from "../components/causes.js";
-import { callout, pageTitle, placeholder } from "../components/common.js";
-import { curlSection } from "../components/curl.js";
+import { causesSection, upgradesSection } from "../components/causes.js";
+import { pageTitle } from "../components/common.js";
 import { environmentsSection } from "../components/environments.js";
-import { exportButton } from "../components/export.js";
+import { exportButton, fleetExportButton } from "../components/export.js";
 import { field, select, textInput } from "../components/fields.js";
 import { findingsSection } from "../components/findings.js";
 import { fleetVerdict } from "../components/fleet-health.js";
+import { latencySections } from "../components/fleet-trials.js";
 import { goalDetails } from "../components/goal-details.js";
-import { goalForm } from "../components/goal-form.js";
 import { planSection } from "../components/plan.js";
-import { verdict } from "../components/status.js";
+import { platformsSection } from "../components/platform-grid.js";
+import { questionAndAnswer } from "../components/question.js";
+import { ANSWER_WORDS, answerBadge, verdict } from "../components/status.js";
+import { trialSections } from "../components/trials.js";
 import { fetchJson } from "../lib/api.js";
-import { el, fill } from "../lib/dom.js";
-import { goalOf } from "../lib/goal.js";
+import { el } from "../lib/dom.js";
+import { listed } from "../lib/format.js";
+import { goalOf, goalText } from "../lib/goal.js";
+import { fetchAndPoll, refreshWhenMachineChanges } from "../lib/polling.js";
 import { mergeQuery } from "../lib/query.js";
-import { fetchReport } from "../lib/report.js";
-import { currentRoute, href } from "../lib/router.js";
+import { fetchReport, relevantEnvironments } from "../lib/report.js";
 
 /**
- * @import {Child} from "../lib/dom.js"
- * @import {Goal} from "../lib/goal.js"
+ * @import {Answerer} from "../components/question.js"
  * @import {FleetReport} from "ortvet/hub"
- * @import {View, ViewContext} from "./pages.js"
+ * @import {View} from "./pages.js"
  */
 
-const HEADLINES = { ok: "Yes", warning: "Yes, with warnings", unknown: "Could not be checked", error: "No" };
+const NO_GOAL = "what is installed";
 
 /** @type {[string, string][]} */
 const ANY_OR_ALL = [
@@ -34,76 +35,50 @@ const ANY_OR_ALL = [
   ["all", "All that have ONNX Runtime"],
 ];
 
-/**
- * @param {ViewContext} visit
- * @param {Goal} goal The goal in the URL. Unless it is empty, it is checked immediately.
- * @param {Child} scope
- * @param {string} gate The route that gives the same answer to CI.
- * @param {(goal: Goal, signal: AbortSignal) => Promise<Child>} answer
- */
-function questionAndAnswer({ about, query, signal }, goal, scope, gate, answer) {
-  const curl = el("div", "");
-  const result = asyncSlot(
-    signal,
-    goal.missingModel &&
-      callout(
-        "info",
-        "This link asks about ",
-        el("strong", "", goal.missingModel),
-        ". A link cannot carry a file, so drop that model here and press Check.",
-      ),
-    el(
-      "div",
-      "card dashed",
-      placeholder(
-        "unknown",
-        el("h2", "", "Say what you need"),
-        "Pick providers, drop a model, or name packages or build flags. Nothing is installed or built, and a model is read but never run.",
-      ),
-    ),
-  );
-  /** @param {Goal} asked */
-  const load = (asked) => {
-    fill(curl, curlSection(about, gate, asked));
-    return result.load(asked.model ? `Reading ${asked.model.name}…` : "Checking…", (signal) => answer(asked, signal));
-  };
-  /** @param {Goal} asked */
-  const submit = async (asked) => {
-    const address = href(currentRoute().path, asked.address);
-    if (address !== location.hash) history.pushState(null, "", address);
-    await load(asked);
-    result.reveal();
-  };
-  if (goalOf(query).address.toString() && !goal.missingModel) void load(goal).then(result.reveal);
-  return el("div", "with-form question", goalForm(about, goal, scope, submit), result.node, curl);
-}
+/** @type {[string, string][]} */
+const BY_PROFILE = [["", "As the profile says"]];
 
 /** @type {View} */
 export async function askMachineView(visit) {
   const { about, base, query, signal } = visit;
   const machine = await fetchReport(`${base}report`, { query: { environment: about.kind === "hub" && "all" }, signal });
   // A report and a gate have different defaults, so the page always names an environment.
-  const environment = query.get("environment") ?? machine.default_environment ?? "any";
+  // A profile may name its own.
+  const environment =
+    query.get("environment") ?? (query.has("profile") ? "" : null) ?? machine.default_environment ?? "any";
   const choices = machine.report.environments.map(({ id, path }) => /** @type {[string, string]} */ ([id, path]));
-  const scope = field("Environment", select([...choices, ...ANY_OR_ALL], environment, { name: "environment" }));
+  const scope = field(
+    "Environment",
+    select([...(about.profiles.length > 0 ? BY_PROFILE : []), ...choices, ...ANY_OR_ALL], environment, {
+      name: "environment",
+    }),
+  );
 
-  /** @type {(goal: Goal, signal: AbortSignal) => Promise<Child>} */
-  const answer = async (goal, signal) => {
-    const result = await fetchReport(`${base}report`, { query: goal.query, body: goal.model, signal });
+  /** @type {Answerer} */
+  const answer = async (goal, signal, askAgain) => {
+    const fetchAnswer = () => fetchReport(`${base}report`, { query: goal.query, body: goal.file, signal });
+    const result = await (goal.file
+      ? fetchAnswer()
+      : fetchAndPoll(fetchAnswer, signal, (now) => [now.snapshot, now.report.summary], askAgain));
+    if (goal.file) refreshWhenMachineChanges(base, result.snapshot, signal, askAgain);
     const { report } = result;
+    const paths = listed(relevantEnvironments(result).map(({ path }) => path));
     // The current providers say nothing about a future install or build.
     const isInstallOrBuild = report.environments.some(({ install, build }) => install.length > 0 || build);
     return [
       verdict({
         status: report.status,
-        headline: HEADLINES[report.status],
+        headline: ANSWER_WORDS[report.status],
         summary: report.summary,
-        actions: exportButton(visit, goal.query, goal.model),
+        details: [`About ${goalText(goal) || NO_GOAL}`, paths && [", in ", el("span", "mono", paths)]],
+        actions: exportButton(visit, goal.query, goal.file),
       }),
-      planSection(report),
+      trialSections(report),
+      planSection(report, goal),
       findingsSection(result),
+      goal.query.has("file") && platformsSection(goal, signal),
       goalDetails(result),
-      !isInstallOrBuild && report.environments.length > 0 && environmentsSection(result),
+      !isInstallOrBuild && report.environments.length > 0 && environmentsSection(result, answerBadge),
     ];
   };
   return [
@@ -130,12 +105,28 @@ export async function askFleetView(visit) {
       select([["", "Each device's default"], ...ANY_OR_ALL], query.get("environment") ?? "", { name: "environment" }),
     ),
   ];
-  /** @type {(goal: Goal, signal: AbortSignal) => Promise<Child>} */
-  const answer = async (goal, signal) => {
-    const fleet = /** @type {FleetReport} */ (
-      await fetchJson("fleet", { query: goal.query, body: goal.model, signal })
-    );
-    return [fleetVerdict(fleet, goal.address, "question"), causesSection("Causes", fleet, goal.address)];
+  /** @type {Answerer} */
+  const answer = async (goal, signal, askAgain) => {
+    const fetchAnswer = () =>
+      /** @type {Promise<FleetReport>} */ (fetchJson("fleet", { query: goal.query, body: goal.file, signal }));
+    // A file is not uploaded again and again. The answer says how old it is.
+    const fleet = await (goal.file
+      ? fetchAnswer()
+      : fetchAndPoll(fetchAnswer, signal, ({ counts }) => counts, askAgain));
+    const labels = listed(goal.query.getAll("label"));
+    const chosen = ANY_OR_ALL.find(([value]) => value === goal.query.get("environment"));
+    const about = listed([
+      goalText(goal) || NO_GOAL,
+      labels && `on ${labels}`,
+      chosen && `in ${chosen[0]} of each device's environments`,
+    ]);
+    return [
+      fleetVerdict(fleet, goal.address, "question", { about, actions: fleetExportButton(goal, signal) }),
+      latencySections(fleet.trials),
+      upgradesSection(fleet),
+      causesSection("Causes", fleet, goal.address),
+      goal.query.has("file") && platformsSection(goal, signal),
+    ];
   };
   return [
     pageTitle(

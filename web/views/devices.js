@@ -1,47 +1,66 @@
 // The hub searches and pages, so the browser holds only one page of a large fleet.
 import { asyncHandler, asyncSlot } from "../components/async.js";
+import { isQuestion } from "../components/causes.js";
 import { button, callout, link, pageTitle, placeholder } from "../components/common.js";
 import { deviceTable } from "../components/device-table.js";
 import { field, form, select, textInput } from "../components/fields.js";
+import { catalogueEntry } from "../components/finding-explanation.js";
 import { icon } from "../components/icons.js";
-import { STATUS_WORDS } from "../components/status.js";
+import { ANSWER_WORDS, STATUS_WORDS } from "../components/status.js";
 import { download, fetchJson } from "../lib/api.js";
-import { el } from "../lib/dom.js";
+import { el, fill } from "../lib/dom.js";
 import { counted, providerLabel } from "../lib/format.js";
 import { goalOf, goalText } from "../lib/goal.js";
+import { fetchAndPoll } from "../lib/polling.js";
 import { mergeQuery, pickQuery } from "../lib/query.js";
 import { currentRoute, href, updateQuery } from "../lib/router.js";
 
 /**
  * @import {Goal} from "../lib/goal.js"
  * @import {Query} from "../lib/query.js"
- * @import {Answer} from "../lib/api.js"
+ * @import {DevicePage} from "ortvet/hub"
  * @import {View} from "./pages.js"
  */
 
 const PAGE = 50;
 const SEARCH_DELAY = 200;
+const REDRAW_AFTER = 120_000;
 
 /** @param {Goal} goal */
-const filters = (goal) =>
-  mergeQuery(goal.query, pickQuery(currentRoute().query, ["q", "status", "cause", "provider", "revoked"]));
+function filters(goal) {
+  const chosen = pickQuery(currentRoute().query, ["q", "status", "cause", "provider", "revoked"]);
+  const isAny = ["status", "cause", "provider", "revoked"].every((name) => !chosen.has(name));
+  return mergeQuery(goal.query, chosen, { all: isAny && "true" });
+}
 
 /**
- * The hub may stop early, even with no match yet, and return a cursor to continue from.
  * @param {Goal} goal
- * @param {string | null} cursor
+ * @param {Query} page
+ * @param {AbortSignal} signal
+ * @returns {Promise<DevicePage>}
+ */
+const fetchDevices = (goal, page, signal) =>
+  fetchJson("devices", { query: mergeQuery(filters(goal), page), body: goal.file, signal });
+
+/**
+ * Counting a large fleet takes longer than a page of it, so the total comes afterwards.
+ * @param {Goal} goal
+ * @param {number} shown
+ * @param {boolean} isAll
  * @param {AbortSignal} signal
  */
-async function fullPage(goal, cursor, signal) {
-  /** @type {Answer<"get_devices">} */
-  const page = { items: [], next: cursor };
-  do {
-    const query = mergeQuery(filters(goal), { cursor: page.next, limit: PAGE - page.items.length });
-    const part = /** @type {Answer<"get_devices">} */ (await fetchJson("devices", { query, body: goal.model, signal }));
-    page.items.push(...part.items);
-    page.next = part.next;
-  } while (page.next && page.items.length < PAGE);
-  return page;
+function totalText(goal, shown, isAll, signal) {
+  const node = el(
+    "p",
+    { class: "quiet small", role: "status" },
+    `${counted(shown, "device")}${isAll ? "" : " on this page"}`,
+  );
+  if (isAll) return node;
+  fetchDevices(goal, { limit: 1, total: "true" }, signal).then(
+    ({ total }) => fill(node, `${shown} of ${counted(total ?? 0, "device")}`),
+    () => null,
+  );
+  return node;
 }
 
 /**
@@ -49,7 +68,7 @@ async function fullPage(goal, cursor, signal) {
  * @param {URLSearchParams} query
  * @param {Goal} goal
  */
-function inheritedFilters(query, goal) {
+async function inheritedFilters(query, goal) {
   /** @type {(text: string, without: Query) => HTMLElement} */
   const chip = (text, without) => {
     const onclick = () => location.assign(href("devices", mergeQuery(currentRoute().query, without, { cursor: null })));
@@ -62,11 +81,14 @@ function inheritedFilters(query, goal) {
   };
   const [cause, provider, labels] = [query.get("cause"), query.get("provider"), query.getAll("label")];
   const question = [...goal.address.keys()].filter((name) => name !== "label");
+  const causeName = cause && ((await catalogueEntry(cause))?.summary ?? cause);
   return el(
     "div",
     "row tight",
-    question.length > 0 && chip(goalText(goal), Object.fromEntries(question.map((name) => [name, null]))),
-    cause && chip(provider ? `${cause} (${providerLabel(provider)})` : cause, { cause: null, provider: null }),
+    question.length > 0 &&
+      chip(goalText(goal) || "another environment", Object.fromEntries(question.map((name) => [name, null]))),
+    causeName &&
+      chip(provider ? `${providerLabel(provider)}: ${causeName}` : causeName, { cause: null, provider: null }),
     labels.map((label) => chip(label, { label: labels.filter((other) => other !== label) })),
   );
 }
@@ -75,18 +97,21 @@ function inheritedFilters(query, goal) {
 export async function devicesView({ query, signal }) {
   const goal = goalOf(query);
   const lead = "Every machine that reports to this hub, by name.";
-  if (goal.missingModel)
+  if (goal.missingFile)
     return [
       pageTitle("Devices", lead),
       callout(
         "info",
-        `This list is about ${goal.missingModel}, and a link cannot carry a file. `,
-        link(href("ask", goal.address), "Drop the model again"),
+        `This list is about ${goal.missingFile}, and a link cannot carry a file. `,
+        link(href("ask", goal.address), "Drop the file again"),
       ),
     ];
 
   const result = asyncSlot(signal);
-  /** @param {(string | null)[]} cursors The cursor of each page up to this one. */
+  /**
+   * @param {(string | null)[]} cursors The cursor of each page up to this one.
+   * @returns {Promise<void>}
+   */
   const show = (cursors) => {
     const cursor = cursors.at(-1) ?? null;
     const goToPage = (/** @type {typeof cursors} */ to) => async () => {
@@ -94,7 +119,14 @@ export async function devicesView({ query, signal }) {
       result.reveal();
     };
     return result.load(null, async (signal) => {
-      const { items, next } = await fullPage(goal, cursor, signal);
+      const fetchPage = () => fetchDevices(goal, { cursor, limit: PAGE }, signal);
+      // A heartbeat alone is no reason to draw the list again, but "last seen" must not fall far behind.
+      const drawnAt = Date.now();
+      const fingerprint = (/** @type {DevicePage} */ page) =>
+        page.items.map((device) => ({ ...device, seen_at: Date.now() - drawnAt > REDRAW_AFTER && device.seen_at }));
+      const { items, next } = await (goal.file
+        ? fetchPage()
+        : fetchAndPoll(fetchPage, signal, fingerprint, () => show(cursors)));
       updateQuery({ cursor });
       const paging = [
         cursor && button(cursors.length > 1 ? "Previous" : "First page", goToPage(cursors.slice(0, -1))),
@@ -108,16 +140,7 @@ export async function devicesView({ query, signal }) {
               "card dashed",
               placeholder("search", el("h2", "", "No device matches"), "The search looks at names, ids and labels."),
             ),
-        el(
-          "div",
-          "spread",
-          el(
-            "p",
-            { class: "quiet small", role: "status" },
-            `${counted(items.length, "device")}${cursor || next ? " on this page" : ""}`,
-          ),
-          el("div", "row", paging),
-        ),
+        el("div", "spread", totalText(goal, items.length, !cursor && !next, signal), el("div", "row", paging)),
       ];
     });
   };
@@ -136,14 +159,14 @@ export async function devicesView({ query, signal }) {
   };
   const search = textInput({ type: "search", placeholder: "Name, id or label", value: query.get("q"), oninput });
   const status = select(
-    [["", "Any"], ...Object.entries(STATUS_WORDS), ["revoked", "Revoked"]],
+    [["", "Any"], ...Object.entries(isQuestion(goal.address) ? ANSWER_WORDS : STATUS_WORDS), ["revoked", "Revoked"]],
     query.has("revoked") ? "revoked" : (query.get("status") ?? ""),
     { onchange: apply },
   );
   const save = () =>
     download("ortvet-devices.csv", "devices", {
       query: mergeQuery(filters(goal), { format: "csv" }),
-      body: goal.model,
+      body: goal.file,
     });
 
   await show(query.has("cursor") ? [query.get("cursor")] : []);
@@ -153,7 +176,7 @@ export async function devicesView({ query, signal }) {
       "div",
       "stack",
       form("filters", apply, field("Search", search), field("Status", status)),
-      inheritedFilters(query, goal),
+      await inheritedFilters(query, goal),
       result.node,
     ),
   ];

@@ -3,13 +3,16 @@ import { errorMessage } from "../components/async.js";
 import { button, callout, commands, link, placeholder, withInlineCode } from "../components/common.js";
 import { checkbox, field, form, submitButton } from "../components/fields.js";
 import { scanProgress } from "../components/scan.js";
-import { ApiError, send } from "../lib/api.js";
+import { ApiError } from "../lib/api.js";
+import { whenBack } from "../lib/connection.js";
 import { el } from "../lib/dom.js";
 import { href, redraw } from "../lib/router.js";
 import { logIn, logOut, token } from "../lib/session.js";
-import { repeat } from "../lib/time.js";
 
 /** @import {About} from "ortvet/daemon" */
+
+/** @param {About | null} about */
+export const serverName = (about) => (about ? `The ${about.kind}` : "ortvet");
 
 /**
  * @param {About | null} about
@@ -48,7 +51,17 @@ function loginView(error) {
     form(
       "card stack",
       submit,
-      wasRefused && el("div", { role: "alert" }, callout("error", errorMessage(error))),
+      wasRefused &&
+        el(
+          "div",
+          { role: "alert" },
+          callout(
+            "error",
+            error.status === 401
+              ? "That is not this server's token."
+              : "That token is only for devices. Use the admin token or the read token.",
+          ),
+        ),
       field("Token", secret),
       persistent.node,
       submitButton("Log in"),
@@ -61,15 +74,10 @@ function loginView(error) {
  * @param {AbortSignal} signal
  */
 function offlineView(about, signal) {
-  const isBack = () =>
-    send("about").then(
-      () => true,
-      (error) => error.status !== 0,
-    );
-  void repeat(3000, signal, async () => (await isBack()) && !signal.aborted && redraw());
+  whenBack(signal, redraw);
   return placeholder(
     "offline",
-    el("h1", "", `${about ? `The ${about.kind}` : "ortvet"} does not answer`),
+    el("h1", "", `${serverName(about)} does not answer`),
     "The server has stopped, or the network is down. This page reloads when the server answers. If the server has stopped, start it with its usual flags:",
     commands([about?.kind === "hub" ? "ortvet hub" : "ortvet serve"]),
     button("Try now", redraw, { symbol: "refresh" }),
@@ -88,7 +96,9 @@ export function failureView(error, about, signal) {
   return placeholder(
     status === 404 ? "search" : "warning",
     el("h1", "", status === 404 ? "Not found" : "This page cannot be shown"),
-    errorMessage(error),
+    status === 404
+      ? "There is no such page, device or snapshot. Old snapshots are deleted, and a new device may not have reported yet."
+      : errorMessage(error),
     el(
       "div",
       "row",

@@ -1,16 +1,19 @@
 import { asyncHandler, asyncSlot } from "../components/async.js";
-import { button, link, pageTitle, placeholder, section } from "../components/common.js";
+import { button, link, pageTitle, placeholder, section, withInlineCode } from "../components/common.js";
 import { diffView } from "../components/diff.js";
 import { field, filePicker, select } from "../components/fields.js";
+import { foreignDiffView } from "../components/foreign-diff.js";
 import { STATUS_WORDS } from "../components/status.js";
 import { markCurrent, timelineItem } from "../components/timeline.js";
 import { fetchJson } from "../lib/api.js";
 import { el, fill } from "../lib/dom.js";
-import { href, updateQuery } from "../lib/router.js";
-import { dateText } from "../lib/time.js";
+import { dateText } from "../lib/format.js";
+import { poll } from "../lib/polling.js";
+import { currentRoute, href, redraw, updateQuery } from "../lib/router.js";
 
 /**
  * @import {Diff, TimelineEntry} from "ortvet/daemon"
+ * @import {Pair} from "../components/foreign-diff.js"
  * @import {Answer} from "../lib/api.js"
  * @import {View} from "./pages.js"
  */
@@ -25,6 +28,8 @@ export async function historyView({ base, query, signal }) {
   let cursor = null;
   /** @type {File | null} Another machine's snapshot, which replaces `from`. */
   let otherSnapshot = null;
+  /** @type {Pair | null} */
+  let environments = null;
   // Where `from` is empty, the API takes the snapshot before `to`.
   const pair = { from: query.get("from") ?? "", to: query.get("to") ?? "" };
 
@@ -34,15 +39,16 @@ export async function historyView({ base, query, signal }) {
   const comparison = el("div", "stack loose");
   const result = asyncSlot(signal);
   const picker = filePicker("another machine's snapshot", comparison, (file) => {
-    otherSnapshot = file;
+    [otherSnapshot, environments] = [file, null];
     drawChoosers();
     void compare();
   });
 
+  /** @type {(cursor: string | null) => Promise<Answer<"get_snapshots">>} */
+  const fetchPage = (cursor) => fetchJson(`${base}snapshots`, { query: { limit: PAGE, cursor }, signal });
+
   async function loadOlder() {
-    const page = /** @type {Answer<"get_snapshots">} */ (
-      await fetchJson(`${base}snapshots`, { query: { limit: PAGE, cursor }, signal })
-    );
+    const page = await fetchPage(cursor);
     entries.push(...page.items);
     cursor = page.next;
     pair.to ||= String(entries[0]?.id ?? "");
@@ -103,17 +109,52 @@ export async function historyView({ base, query, signal }) {
     );
   }
 
+  /** @param {Pair} chosen */
+  function choose(chosen) {
+    environments = chosen;
+    void compare().then(result.reveal);
+  }
+
+  /**
+   * Adds what is new without drawing the page again, so that a dropped snapshot stays.
+   * @param {TimelineEntry[]} newest
+   */
+  function addNewer(newest) {
+    const newer = newest.filter(({ id }) => id > (entries[0]?.id ?? 0));
+    if (newer.length === 0) return;
+    if (entries.length === 0 || newer.length === newest.length) return redraw();
+    entries.unshift(...newer);
+    list.prepend(...newer.map((entry) => timelineItem(entry, () => pick(entry))));
+    // A comparison that the user did not choose follows the newest snapshot.
+    if (!currentRoute().query.has("to")) pair.to = String(newer[0].id);
+    drawChoosers();
+    void compare();
+  }
+
+  /** @returns {Promise<void>} */
   function compare() {
     markCurrent(list, pair.to);
     const isOldest = !cursor && pair.to === String(entries.at(-1)?.id ?? "");
     return result.load("Comparing…", async (signal) => {
       if (!otherSnapshot && !pair.from && isOldest) return nothingBefore();
-      const call = { query: otherSnapshot ? { to: pair.to } : pair, body: otherSnapshot, signal };
-      return diffView(/** @type {Diff} */ (await fetchJson(`${base}diff`, call)), base);
+      const timeOf = (/** @type {number} */ id) => entries.find((entry) => entry.id === id)?.first_probed_at;
+      if (otherSnapshot)
+        return foreignDiffView(
+          { base, snapshot: otherSnapshot, to: pair.to, pair: environments },
+          choose,
+          timeOf,
+          signal,
+        );
+      return diffView(/** @type {Diff} */ (await fetchJson(`${base}diff`, { query: pair, signal })), base, timeOf);
     });
   }
 
   await loadOlder();
+  poll(
+    () => fetchPage(null),
+    signal,
+    ({ items }) => addNewer(items),
+  );
   void compare();
   return [
     pageTitle("History", "What changed on this machine, and what each change caused."),
@@ -126,7 +167,23 @@ export async function historyView({ base, query, signal }) {
         entries.length > 0 ? el("div", "card flush", list) : el("p", "card quiet", "No snapshot has been stored yet."),
         older,
       ),
-      fill(comparison, section("Comparison", null, choosers, picker.node), result.node),
+      fill(
+        comparison,
+        section(
+          "Comparison",
+          null,
+          choosers,
+          picker.node,
+          el(
+            "p",
+            "quiet small",
+            withInlineCode(
+              "To make a snapshot, run `ortvet snapshot > snapshot.json` on the other machine, or use Export on its dashboard.",
+            ),
+          ),
+        ),
+        result.node,
+      ),
     ),
   ];
 }

@@ -1,33 +1,28 @@
 import { callout, link } from "../components/common.js";
+import { diffHeadline } from "../components/diff.js";
 import { environmentsSection } from "../components/environments.js";
 import { exportButton } from "../components/export.js";
 import { findingsSection } from "../components/findings.js";
 import { machineSection } from "../components/machine.js";
 import { planSection } from "../components/plan.js";
 import { rescanButton } from "../components/scan.js";
-import { verdict } from "../components/status.js";
+import { STATUS_WORDS, verdict } from "../components/status.js";
+import { fetchJson } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { fetchAndPoll } from "../lib/polling.js";
 import { mergeQuery, pickQuery } from "../lib/query.js";
 import { fetchReport, relevantEnvironments } from "../lib/report.js";
-import { href } from "../lib/router.js";
-import { ago, date } from "../lib/time.js";
+import { href, updateQuery } from "../lib/router.js";
+import { ago } from "../lib/time.js";
 
 /**
- * @import {DashboardReport} from "ortvet/daemon"
+ * @import {DashboardReport, Diff} from "ortvet/daemon"
  * @import {View} from "./pages.js"
  */
 
-const HEADLINES = {
-  ok: "Fit to run models",
-  warning: "Fit, with warnings",
-  unknown: "Not known to be fit",
-  error: "Not fit to run models",
-};
-
 /**
  * The report's status covers all environments. If only some are broken, the headline says how many. A machine
- * without any environment is not called fit.
+ * without any environment does not count as working.
  * @param {DashboardReport} answer
  * @returns {{status: import("../components/status.js").Tone, headline: string}}
  */
@@ -37,7 +32,10 @@ function overallVerdict(answer) {
   const broken = judged.filter((environment) => environment.status === "error").length;
   if (status === "ok" && judged.length === 0) return { status: "idle", headline: "Nothing to run models with" };
   const isPartial = broken > 0 && broken < judged.length;
-  return { status, headline: isPartial ? `Not fit in ${broken} of ${judged.length} environments` : HEADLINES[status] };
+  return {
+    status,
+    headline: isPartial ? `Broken in ${broken} of ${judged.length} environments` : STATUS_WORDS[status],
+  };
 }
 
 /**
@@ -65,6 +63,21 @@ function withMachine(work, answer) {
     : [environments, host];
 }
 
+/**
+ * @param {string} base
+ * @param {string} from
+ * @param {number} to
+ * @param {AbortSignal} signal
+ */
+async function changesSince(base, from, to, signal) {
+  const diff = /** @type {Diff} */ (await fetchJson(`${base}diff`, { query: { from, to }, signal }));
+  return callout(
+    "info",
+    `Since the page was drawn: ${diffHeadline(diff)}. `,
+    link(href(`${base}history`, { from, to }), "See the change"),
+  );
+}
+
 /** @type {View} */
 export async function overviewView(visit) {
   const { about, base, query, signal } = visit;
@@ -80,14 +93,16 @@ export async function overviewView(visit) {
   const { hostname, cpu } = report.host;
   // A report has no facts while a scan is overdue, or before a device has sent its first snapshot.
   const hasFacts = cpu.architecture !== "";
-  const work = [planSection(report), findingsSection(answer)].filter(Boolean);
+  const work = [planSection(report, isPast ? undefined : null), findingsSection(answer)].filter(Boolean);
+  const since = query.get("since");
+  // The notice is for this one visit.
+  if (since) updateQuery({ since: null });
   return [
+    since && answer.snapshot !== null && (await changesSince(base, since, answer.snapshot, signal)),
     isPast &&
       callout(
         "info",
-        "This is the machine as it was on ",
-        date(report.probed_at),
-        ". ",
+        `This is the machine as it was in snapshot #${answer.snapshot}. `,
         link(href(base), "See it now"),
       ),
     verdict(
@@ -97,12 +112,17 @@ export async function overviewView(visit) {
         summary: report.summary,
         details: hasFacts && [
           hostname && [el("span", "subject", hostname), " · "],
-          "probed ",
+          isPast ? "last confirmed " : "probed ",
           ago(report.probed_at),
           about.kind === "daemon" && !about.live && " · read from a snapshot file",
           about.kind === "hub" && [" · ", scopeLink(base, question)],
+          !isPast &&
+            about.profiles.map((profile) => [" · ", link(href(`${base}ask`, { profile }), `profile ${profile}`)]),
         ],
-        actions: [about.live && !isPast && rescanButton(progress, signal), exportButton(visit, question, null)],
+        actions: [
+          about.live && !isPast && rescanButton(progress, answer.snapshot, signal),
+          exportButton(visit, question, null),
+        ],
       },
       progress,
     ),

@@ -2,10 +2,13 @@
 import { accessView } from "./access.js";
 import { askFleetView, askMachineView } from "./ask.js";
 import { devicesView } from "./devices.js";
+import { eventsView } from "./events.js";
 import { fleetView } from "./fleet.js";
 import { historyView } from "./history.js";
 import { logView } from "./log.js";
 import { overviewView } from "./overview.js";
+import { policiesView } from "./policies.js";
+import { reportFileView } from "./report-file.js";
 
 /**
  * @import {About} from "ortvet/daemon"
@@ -28,11 +31,17 @@ export const MACHINE_PAGES = [
   { path: "history", title: "History", view: historyView },
 ];
 
+/** @type {Page} */
+const REPORT_PAGE = { path: "report", title: "Open a report", view: reportFileView };
+
 /** @type {Page[]} */
 const HUB_PAGES = [
   { path: "", title: "Fleet", view: fleetView },
   { path: "ask", title: "Who can run this?", view: askFleetView },
   { path: "devices", title: "Devices", view: devicesView },
+  { path: "policies", title: "Policies", view: policiesView },
+  { path: "events", title: "Events", view: eventsView },
+  REPORT_PAGE,
   { path: "access", title: "Access", view: accessView, adminOnly: true },
 ];
 
@@ -43,10 +52,11 @@ const HUB_PAGES = [
  */
 export function findPage(about, path) {
   const isHub = about.kind === "hub";
-  const pages = (isHub ? HUB_PAGES : MACHINE_PAGES).filter(({ adminOnly }) => !adminOnly || about.role === "admin");
+  const all = isHub ? HUB_PAGES : [...MACHINE_PAGES, REPORT_PAGE];
+  const pages = all.filter(({ adminOnly }) => !adminOnly || about.role === "admin");
   const find = (/** @type {Page[]} */ among, /** @type {string} */ wanted) =>
     among.find((page) => page.path === wanted);
-  const [, device, rest] = (isHub && /^devices\/(\w+)\/?(.*)$/.exec(path)) || [];
+  const [, device, rest] = (isHub && /^devices\/([^/]+)\/?(.*)$/.exec(path)) || [];
   if (device) return { pages, tab: find(pages, "devices"), page: find(MACHINE_PAGES, rest), device };
-  return { pages, tab: find(pages, path), page: find(pages, path) };
+  return { pages, tab: find(pages, path), page: find(all, path) };
 }
