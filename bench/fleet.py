@@ -218,8 +218,9 @@ class Trial:
             self.tls_heartbeats("heartbeats", hubs[0])
             with self.heartbeats_flowing(hubs):
                 self.ask_all(hubs[-1])
-                for name, seconds in drawing_times(hubs[-1]).items():
-                    row(f"the {name} page in Chromium", seconds * 1000, "ms")
+                for name, times in drawing_times(hubs[-1]).items():
+                    slowest = f"ms; the slowest of {len(times)}: {max(times) * 1000:.0f} ms"
+                    row(f"the {name} page in Chromium", statistics.median(times) * 1000, slowest)
             self.break_devices(hubs, 1)
             if not database:
                 self.break_devices(hubs, int(len(self.fleet.devices) * ROLLOUT_SHARE))

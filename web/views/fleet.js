@@ -1,3 +1,4 @@
+import { asyncSlot } from "../components/async.js";
 import { causesSection } from "../components/causes.js";
 import { placeholder } from "../components/common.js";
 import { distributionSection } from "../components/distribution.js";
@@ -41,15 +42,17 @@ function labelFilter({ items, next }, labels) {
 export async function fleetView({ query, signal }) {
   const labels = pickQuery(query, ["label"]);
   const fetchFleet = () => /** @type {Promise<FleetReport>} */ (fetchJson("fleet", { query: labels, signal }));
-  const [fleet, known] = await Promise.all([
-    fetchAndPoll(fetchFleet, signal, (answer) => [
-      answer.counts,
-      answer.causes.map(({ id, devices }) => [id, devices]),
-      answer.spread,
-    ]),
-    /** @type {Promise<Answer<"get_labels">>} */ (fetchJson("labels", { query: { limit: MOST_LABELS }, signal })),
+  const fleet = await fetchAndPoll(fetchFleet, signal, (answer) => [
+    answer.counts,
+    answer.causes.map(({ id, devices }) => [id, devices]),
+    answer.spread,
   ]);
-  const banner = fleetVerdict(fleet, labels, "health", { actions: labelFilter(known, labels) });
+  // Counting the labels of a large fleet takes longer than its verdict, so the filter comes afterwards.
+  const filter = asyncSlot(signal);
+  void filter.load(null, async (signal) =>
+    labelFilter(await fetchJson("labels", { query: { limit: MOST_LABELS }, signal }), labels),
+  );
+  const banner = fleetVerdict(fleet, labels, "health", { actions: filter.node });
   if (fleet.devices === 0) {
     if (labels.has("label")) return banner;
     return placeholder("devices", el("h1", "", "No device has joined yet"), ...enrollHint());
