@@ -33,7 +33,7 @@ std::optional<bool> image_has_english_locale(const FileSystem& files) {
          contains(files.read("/usr/lib/locale/locale-archive", kMiB).value_or(""), "en_US.utf8");
 }
 
-/// A root file system has no configuration that says so.
+/// A root file system has no configuration that says so. One with no program is taken to be for this machine.
 std::string architecture_of_root(const FileSystem& files) {
   Strings programs{"/bin/sh"};
   for (const char* pattern : {"lib*/ld-*.so*", "usr/lib*/ld-*.so*"})
@@ -41,7 +41,7 @@ std::string architecture_of_root(const FileSystem& files) {
   for (const std::string& program : programs) {
     if (const auto elf = read_elf(files.read_at(program))) return elf->architecture;
   }
-  return process_architecture();
+  return Host().architecture;
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ from support import models
 from support.environments import call
 from support.hub import answer
 from support.image_files import Layout, entry, link, tar_of
+from support.native_libraries import build
 from support.program import ids
 
 GOOD, TOO_NEW = models.model(), models.model(ir=99)
@@ -20,21 +21,7 @@ LIBRARY = "opt/ort/libonnxruntime.so.1.22.1"
 
 
 def shared_library(path, source, *flags):
-    call(
-        "cc",
-        "-shared",
-        "-fPIC",
-        "-nostdlib",
-        "-o",
-        path,
-        "-xc",
-        "-",
-        "-xnone",
-        f"-Wl,-soname,{path.name},--no-as-needed",
-        *flags,
-        input=source,
-    )
-    return path
+    return build(path, "-nostdlib", *flags, source=source)
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from support.environments import call
+from support.native_libraries import build
 from support.program import BINARY, ids
 
 RUNTIME = "void *OrtGetApiBase(void) { %s }"
@@ -26,24 +27,6 @@ int nvmlDeviceGetCudaComputeCapability(void *gpu, int *major, int *minor)
 int nvmlDeviceGetMemoryInfo(void *gpu, unsigned long long *sizes)
 { sizes[0] = 800; sizes[1] = 300; return 0; }
 """
-
-
-def build(path, *flags, source="int f(void) { return 1; }"):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    call(
-        "cc",
-        "-shared",
-        "-fPIC",
-        "-o",
-        path,
-        "-xc",
-        "-",
-        "-xnone",
-        f"-Wl,-soname,{path.name},--no-as-needed",
-        *flags,
-        input=source,
-    )
-    return path
 
 
 def runtime(ortvet, *flags, body="return 0;"):

@@ -20,7 +20,9 @@ void correct_checksums(std::string& bytes) {
     if (bytes.compare(at + 257, 5, "ustar") != 0) continue;
     bytes.replace(at + kChecksumAt, 8, 8, ' ');
     const std::string_view header = std::string_view(bytes).substr(at, kHeaderSize);
-    const unsigned sum = std::accumulate(header.begin(), header.end(), 0U, [](unsigned total, char c) { return total + static_cast<unsigned char>(c); });
+    const unsigned sum = std::accumulate(header.begin(), header.end(), 0U, [](unsigned total, char c) {
+      return total + static_cast<unsigned char>(c);
+    });
     bytes.replace(at + kChecksumAt, 7, fmt::format("{:06o}", sum) + '\0');
   }
 }
@@ -42,7 +44,10 @@ std::string tar_entry(const std::string& name, const std::string& content, char 
 std::string gzipped(const std::string& text) {
   std::vector<Bytef> input(text.begin(), text.end());
   std::vector<Bytef> output(text.size() + kKiB);
-  z_stream stream{.next_in = input.data(), .avail_in = static_cast<uInt>(input.size()), .next_out = output.data(), .avail_out = static_cast<uInt>(output.size())};
+  z_stream stream{.next_in = input.data(),
+                  .avail_in = static_cast<uInt>(input.size()),
+                  .next_out = output.data(),
+                  .avail_out = static_cast<uInt>(output.size())};
   constexpr int kGzipWindow = 31;
   deflateInit2(&stream, 1, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY);
   deflate(&stream, Z_FINISH);
@@ -67,7 +72,8 @@ bool check_image(std::string_view bytes) {
   const auto snapshot = scan_image(*image, "image", {.scratch_folder = scratch}, built_in());
   if (!snapshot) return false;
   for (const Step& step : diagnose(*snapshot, {.expects_runtime = true}, built_in()).plan) {
-    if (contains(join(step.commands, " "), "\n")) throw std::logic_error("a line of the Dockerfile has a line break");
+    if (contains(join(step.commands, " "), "\n"))
+      throw std::logic_error("a line of the Dockerfile has a line break");
   }
   return true;
 }
@@ -75,18 +81,24 @@ bool check_image(std::string_view bytes) {
 Strings image_seeds() {
   const std::string end(2 * kHeaderSize, '\0');
   const std::string site = "opt/v/lib/python3.11/site-packages/";
-  const std::string base = tar_entry("etc/passwd", "app:x:1:1::/home/app:/bin/sh\n") + tar_entry("usr/bin/python3.11", "\177ELF") +
-                           tar_entry("bin", "usr/bin", '2') + tar_entry("opt/v/pyvenv.cfg", "home = /usr/bin\n") +
-                           tar_entry("opt/v/bin/python", "/bin/python3.11", '2') + tar_entry(site + "onnxruntime/__init__.py", "") +
+  const std::string base = tar_entry("etc/passwd", "app:x:1:1::/home/app:/bin/sh\n") +
+                           tar_entry("usr/bin/python3.11", "\177ELF") + tar_entry("bin", "usr/bin", '2') +
+                           tar_entry("opt/v/pyvenv.cfg", "home = /usr/bin\n") +
+                           tar_entry("opt/v/bin/python", "/bin/python3.11", '2') +
+                           tar_entry(site + "onnxruntime/__init__.py", "") +
                            tar_entry("start", "#!/bin/sh\nexport A=$B\n. /opt/v/bin/activate\nexec \"$@\"\n");
-  const std::string upper = tar_entry("etc/.wh.passwd", "") + tar_entry("usr/.wh..wh..opq", "") + tar_entry("opt/start", "start", '1');
-  const std::string config = R"({"os":"linux","architecture":"amd64","config":{"Env":["PATH=/bin"],"User":"app","Cmd":["/start","python"]},)"
-                             R"("rootfs":{"diff_ids":["a","b"]},"history":[{"created_by":"/bin/sh -c a"},{"created_by":"COPY a b"}]})";
+  const std::string upper = tar_entry("etc/.wh.passwd", "") + tar_entry("usr/.wh..wh..opq", "") +
+                            tar_entry("opt/start", "start", '1');
+  const std::string config =
+      R"({"os":"linux","architecture":"amd64","config":{"Env":["PATH=/bin"],"User":"app","Cmd":["/start","python"]},)"
+      R"("rootfs":{"diff_ids":["a","b"]},"history":[{"created_by":"/bin/sh -c a"},{"created_by":"COPY a b"}]})";
   return {base + end,
           tar_entry("a", base + end) + tar_entry("b", upper + end) + tar_entry("c", config) +
               tar_entry("manifest.json", R"([{"Config":"c","RepoTags":["a:1"],"Layers":["a","b"]}])") + end,
-          tar_entry("blobs/s/a", gzipped(base + end)) + tar_entry("blobs/s/b", upper) + tar_entry("blobs/s/c", config) +
-              tar_entry("blobs/s/m", R"({"config":{"digest":"s:c"},"layers":[{"digest":"s:a"},{"digest":"s:b"}]})") +
+          tar_entry("blobs/s/a", gzipped(base + end)) + tar_entry("blobs/s/b", upper) +
+              tar_entry("blobs/s/c", config) +
+              tar_entry("blobs/s/m",
+                        R"({"config":{"digest":"s:c"},"layers":[{"digest":"s:a"},{"digest":"s:b"}]})") +
               tar_entry("index.json", R"({"manifests":[{"digest":"s:m"}]})") + end};
 }
 

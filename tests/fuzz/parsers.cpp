@@ -259,7 +259,8 @@ const std::vector<FuzzedParser>& fuzzed_parsers() {
                                                   {"jars", check_jar, jar_seeds},
                                                   {"bundles", check_bundle, bundle_seeds},
                                                   {"java", check_java_build, java_build_seeds},
-                                                  {"node", check_node_files, node_seeds},{"images", check_image, image_seeds}};
+                                                  {"node", check_node_files, node_seeds},
+                                                  {"images", check_image, image_seeds}};
   return kParsers;
 }
 
