@@ -84,9 +84,16 @@ Libc libc_of_loader(const FileSystem& files, const std::string& loader) {
   if (loader.empty() || files.is_absent(loader)) return {};
   // musl's loader is its libc. glibc's lies beside its libc.
   if (contains(loader, "musl")) return {"musl", version_in_elf(files.read_at(loader), "1.").value_or("")};
-  const auto version =
-      glibc_version_in_elf(files.read_at(path_in(parent_of(files.real_path(loader)), "libc.so.6")));
-  return version ? Libc{"glibc", *version} : Libc{};
+  Strings places{path_in(parent_of(files.real_path(loader)), "libc.so.6")};
+  // In an image made FROM scratch, the loader is often a copy and not a link.
+  for (const char* pattern : {"lib/*-linux-gnu*/libc.so.6", "usr/lib/*-linux-gnu*/libc.so.6"}) {
+    if (files.is_absent(places.front()))
+      std::ranges::copy(files.matching_paths("/", pattern), std::back_inserter(places));
+  }
+  for (const std::string& place : places) {
+    if (const auto version = glibc_version_in_elf(files.read_at(place))) return {"glibc", *version};
+  }
+  return {};
 }
 
 /// An image may have a static shell, or none.

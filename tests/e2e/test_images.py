@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import tarfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -275,3 +276,10 @@ def test_a_hub_says_which_devices_can_run_an_image(ortvet, hub, built):
     ]
     assert hub.post("fleet/gate?image=true", snapshot).status == 412
     assert "snapshot of a machine" in hub.post("fleet?image=true", {"schema": 1, "facts": {}}).text
+
+
+def test_glibc_is_found_when_the_loader_is_a_copy_in_another_directory(ortvet, built):
+    libc = Path(call("cc", "-print-file-name=libc.so.6").strip()).resolve()
+    files = {"lib64/ld-linux-x86-64.so.2": built.runtime, "usr/lib/x86_64-linux-gnu/libc.so.6": libc}
+    report = ortvet.run("--image", saved(ortvet, built.base, tar_of(files))).stdout
+    assert os.confstr("CS_GNU_LIBC_VERSION") in report
