@@ -54,8 +54,9 @@ class EntryPointReader {
     for (const char* form : {"${{{0}}}", "${{{0}:-}}"})
       known = replace_all(known, fmt::format(fmt::runtime(form), name), "");
     const std::string earlier = variable(host_.variables, name);
+    const std::string appended = earlier.empty() ? "" : ":" + earlier;
     for (const char* form : {"${{{0}:+:${0}}}", "${{{0}:+:${{{0}}}}}"})
-      known = replace_all(known, fmt::format(fmt::runtime(form), name), earlier.empty() ? "" : ":" + earlier);
+      known = replace_all(known, fmt::format(fmt::runtime(form), name), appended);
     if (contains(known, "$")) {
       add_once(found_.computed_variables, name);
     } else if (known.size() <= kMaxStartScript) {
@@ -72,7 +73,10 @@ class EntryPointReader {
     for (const std::string& root : conda_roots(host_))
       prefixes.push_back(name == "base" ? root : path_in(root, "envs/" + name));
     for (const std::string& prefix : prefixes) {
-      if (is_absolute(prefix) && host_.files->is_folder(prefix + "/conda-meta")) return activate(prefix);
+      if (is_absolute(prefix) && host_.files->is_folder(prefix + "/conda-meta")) {
+        activate(prefix);
+        return;
+      }
     }
     add_once(found_.computed_variables, "PATH");
   }
@@ -146,21 +150,35 @@ class EntryPointReader {
     const auto is_text_option = [](const std::string& word) {
       return !word.starts_with("--") && word.ends_with('c');
     };
-    if (std::any_of(arguments.begin(), operand, is_text_option))
-      return follow_text(*operand, rest.empty() ? rest : rest.subspan(1), depth);
-    follow_script(absolute_path(*operand, host_.cwd), rest, depth);
+    if (std::any_of(arguments.begin(), operand, is_text_option)) {
+      follow_text(*operand, rest.empty() ? rest : rest.subspan(1), depth);
+    } else {
+      follow_script(absolute_path(*operand, host_.cwd), rest, depth);
+    }
+  }
+
+  void follow_source(const std::string& operand, Words arguments, int depth) {
+    const std::string file = absolute_path(operand, host_.cwd);
+    if (operand == "activate" || (file.ends_with("/bin/activate") && arguments.size() > 1)) {
+      activate_conda(arguments.back());
+    } else if (file.ends_with("/bin/activate")) {
+      activate(parent_of(parent_of(file)));
+    } else if (!file.ends_with("/conda.sh")) {
+      follow_script(file, {}, depth);
+    }
   }
 
   /// `uv run`, `conda run` and their like.
   void follow_manager(const std::string& name, Words arguments, int depth) {
     const std::string verb = first_operand(arguments);
-    if (verb == "activate") return activate_conda(arguments.back() == verb ? "base" : arguments.back());
+    if (verb == "activate") activate_conda(arguments.back() == verb ? "base" : arguments.back());
     if (verb != "run") return;
     if (is_in(name, {"conda", "mamba", "micromamba"})) {
       const std::string named = option_value(arguments, {"-n", "--name", "-p", "--prefix"});
       activate_conda(named.empty() ? "base" : named);
     } else if (const auto project = project_around(host_, host_.cwd); project && project->python) {
-      return add_python(*project->python, name, arguments.back());
+      add_python(*project->python, name, arguments.back());
+      return;
     } else {
       // The manager makes the environment when the container starts.
       add_once(found_.computed_variables, "PATH");
@@ -170,7 +188,10 @@ class EntryPointReader {
 
   void follow_file(const std::string& word, const std::string& path, Words arguments, int depth) {
     const std::string start = host_.files->read(path, 256).value_or("");
-    if (!start.starts_with("#!")) return add_program(word, path);
+    if (!start.starts_with("#!")) {
+      add_program(word, path);
+      return;
+    }
     Strings line = split(text_after(start, "#!", "\n"), " \t");
     line.push_back(path);
     line.insert(line.end(), arguments.begin(), arguments.end());
@@ -193,8 +214,12 @@ class EntryPointReader {
       } else if (is_in(base_name(word), {"gosu", "su-exec"}) && words.size() > 1) {
         words = words.subspan(1);
       } else if (!word.starts_with('-') && !is_in(base_name(word), kWrappers)) {
-        return is_in(word, {"$@", "${@}"}) ? follow(passed, {}, depth + 1)
-                                           : follow_command(word, words.subspan(1), depth);
+        if (is_in(word, {"$@", "${@}"})) {
+          follow(passed, {}, depth + 1);
+        } else {
+          follow_command(word, words.subspan(1), depth);
+        }
+        return;
       }
     }
   }
@@ -207,11 +232,7 @@ class EntryPointReader {
       if (host_.files->is_folder(absolute_path(operand, host_.cwd)))
         host_.cwd = absolute_path(operand, host_.cwd);
     } else if (is_in(word, {"source", "."})) {
-      const std::string file = absolute_path(operand, host_.cwd);
-      if (operand == "activate" || (file.ends_with("/bin/activate") && arguments.size() > 1))
-        return activate_conda(arguments.back());
-      if (file.ends_with("/bin/activate")) return activate(parent_of(parent_of(file)));
-      if (!file.ends_with("/conda.sh")) follow_script(file, {}, depth);
+      follow_source(operand, arguments, depth);
     } else if (name == "ldconfig") {
       add_once(found_.computed_variables, "LD_LIBRARY_PATH");
     } else if (is_in(name, {"sh", "bash", "dash", "ash"})) {
@@ -229,7 +250,10 @@ class EntryPointReader {
     } else if (has_python_name(name)) {
       // A shell passes over a link that leads nowhere, but that link is what was meant.
       for (const std::string& folder : contains(word, "/") ? Strings() : path_folders(host_.variables)) {
-        if (is_in(word, host_.files->list(folder))) return add_python(path_in(folder, word), word, operand);
+        if (is_in(word, host_.files->list(folder))) {
+          add_python(path_in(folder, word), word, operand);
+          return;
+        }
       }
       if (path) add_python(*path, word, operand);
     } else if (path) {

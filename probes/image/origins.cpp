@@ -30,6 +30,18 @@ std::map<std::string, std::string> lines_of_variables(const ImageConfig& config)
   return lines;
 }
 
+/// The layer that wrote each Python package, by its directory and name.
+std::map<std::string, int> layers_of_packages(const LayeredFileSystem& files,
+                                              const Environment& environment) {
+  std::map<std::string, int> layers;
+  for (const std::string& folder : environment.python.value_or(Interpreter{}).search_path) {
+    for (const std::string& info : files.matching_paths(folder, "*.*-info"))
+      layers[path_in(folder, normalize_name(text_after(base_name(info), "", "-")))] =
+          files.layer_of(files.is_file(info + "/METADATA") ? info + "/METADATA" : info);
+  }
+  return layers;
+}
+
 }  // namespace
 
 void add_origins(const OpenImage& image, const Knowledge& knowledge, Facts& facts) {
@@ -56,12 +68,7 @@ void add_origins(const OpenImage& image, const Knowledge& knowledge, Facts& fact
   for_each_text(recorded.start_faults, "", collect);
   for_each_text(recorded.runtime_folders, "", collect);
   for (const Environment& environment : facts.environments) {
-    std::map<std::string, int> written;
-    for (const std::string& folder : environment.python.value_or(Interpreter{}).search_path) {
-      for (const std::string& info : files.matching_paths(folder, "*.*-info"))
-        written[path_in(folder, normalize_name(text_after(base_name(info), "", "-")))] =
-            files.layer_of(files.is_file(info + "/METADATA") ? info + "/METADATA" : info);
-    }
+    std::map<std::string, int> written = layers_of_packages(files, environment);
     for (const Package& package : environment.packages) {
       const std::string key = path_in(package.location, package.name);
       if (affects_runtime(package.name, knowledge) || !package.wheel_tags.empty())

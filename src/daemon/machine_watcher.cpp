@@ -43,7 +43,7 @@ Result<> MachineWatcher::catch_up() {
   if (!latest || !latest->stored) return {};
   const Policies::List policies = events_.policies.current();
   if (latest->stored->id == judged_ && policies == judged_by_) return {};
-  auto writer = writer_ ? *std::exchange(writer_, std::nullopt)
+  auto writer = writer_ ? std::exchange(writer_, std::nullopt).value()
                         : EventWriter::load(events_.store, events_.webhooks, "");
   ORTVET_TRY(writer);
   ORTVET_TRY(judge_history(*writer, latest->stored->id, policies));

@@ -16,7 +16,7 @@ std::string clipped(const std::string& text) {
 }
 
 std::string hardware_of(const Trial& trial, const Report& report) {
-  const std::string cpu = report.host.cpu.name.empty() ? report.host.cpu.architecture : report.host.cpu.name;
+  std::string cpu = report.host.cpu.name.empty() ? report.host.cpu.architecture : report.host.cpu.name;
   if (trial.provider == kCpuProvider || trial.device == "CPU") return cpu;
   const EnvironmentVerdict* environment =
       find_by(report.environments, &EnvironmentVerdict::id, trial.environment);

@@ -7,8 +7,8 @@ namespace {
 
 /// For use between double quotes.
 std::string escaped_for_env(std::string text) {
-  for (const std::string special : {"\\", "\"", "$"})
-    text = replace_all(std::move(text), special, "\\" + special);
+  for (const char* special : {"\\", "\"", "$"})
+    text = replace_all(std::move(text), special, fmt::format("\\{}", special));
   return text;
 }
 

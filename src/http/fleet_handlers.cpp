@@ -26,7 +26,7 @@ Result<FleetQuestion> image_question(const Request& request, const GoalParams& a
   if (!snapshot || !snapshot->facts.image)
     return fail("the body must be what `ortvet snapshot --image` prints: {}",
                 snapshot ? "it is the snapshot of a machine" : snapshot.error().message);
-  if (snapshot->facts.image->host)
+  if (snapshot->facts.image.value().host)
     return fail("the snapshot already has a host; take it again without --snapshot");
   auto goal = goal_for(asked.words, asked.parts, knowledge, snapshot->facts);
   ORTVET_TRY(goal);

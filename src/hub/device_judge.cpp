@@ -28,12 +28,13 @@ Result<> DeviceJudge::find_verdicts(const std::vector<Pending>& pending) {
   for (const PolicyQuestion& policy : policies_) {
     auto& slot = verdicts_.emplace_back();
     if (!policy.question) continue;
-    Cases cases(hub_.outlines, *policy.question);
+    const FleetQuestion& question = *policy.question;
+    Cases cases(hub_.outlines, question);
     for (const Pending& one : pending) {
       if (!policy.devices.matches(*one.device)) continue;
       for (const Reported& report : one.reports) cases.add(report.outline);
     }
-    auto verdicts = hub_.evaluator.verdicts(*policy.question, cases);
+    auto verdicts = hub_.evaluator.verdicts(question, cases);
     ORTVET_TRY(verdicts);
     slot.emplace(PolicyVerdicts{std::move(cases), *std::move(verdicts)});
   }

@@ -68,8 +68,9 @@ SharedOutline Outlines::add(const std::string& configuration, Facts facts) {
       outline.packages.push_back(number.value_or(0));
     }
     outline.packages.push_back(FactsOutline::kEndOfEnvironment);
+    if (!environment.runtime) continue;
     const std::scoped_lock lock(mutex_);
-    for (const std::string& name : environment.runtime ? environment.runtime->providers : Strings()) {
+    for (const std::string& name : environment.runtime.value().providers) {
       if (providers_.size() < kMaxProviders) add_once(providers_, name);
     }
   }
@@ -102,8 +103,9 @@ Result<std::vector<SharedOutline>> Outlines::of(const Strings& configurations) {
   std::vector<SharedOutline> outlines(configurations.size());
   std::vector<std::size_t> missing;
   for (std::size_t i = 0; i < configurations.size(); ++i) {
-    if (!configurations[i].empty() && (outlines[i] = find(configurations[i])) == nullptr)
-      missing.push_back(i);
+    if (configurations[i].empty()) continue;
+    outlines[i] = find(configurations[i]);
+    if (outlines[i] == nullptr) missing.push_back(i);
   }
   ORTVET_TRY(in_parallel(missing.size(), [&](std::size_t number) -> Result<> {
     auto outline = read(configurations[missing[number]]);

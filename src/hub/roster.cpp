@@ -27,9 +27,10 @@ Result<> Roster::update(std::int64_t now) {
   auto changes = store_.changes(now < checked_at_ ? std::nullopt : last_change_);
   ORTVET_TRY(changes);
   std::optional<Strings>& ids = changes->devices;
-  for (const FleetDevice& device :
-       ids&& now != checked_at_ ? std::span(devices_) : std::span<FleetDevice>()) {
-    if (now > device.due_at && device.read_at <= device.due_at) ids->push_back(device.id);
+  if (ids && now != checked_at_) {
+    for (const FleetDevice& device : devices_) {
+      if (now > device.due_at && device.read_at <= device.due_at) ids->push_back(device.id);
+    }
   }
   const bool are_few = ids && ids->size() <= kAlwaysLookedUp + (devices_.size() / kScanFromOneIn);
   ORTVET_TRY(are_few ? read_again(*std::move(ids)) : read_all());

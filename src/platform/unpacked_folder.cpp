@@ -101,7 +101,7 @@ Result<> UnpackedFolder::add_file(const std::string& name,
   std::ofstream file(*place, std::ios::binary);
   const auto state = [&] { return file ? Result<>() : system_error("cannot write in " + path()); };
   ORTVET_TRY(write([&](std::string_view bytes) {
-    file.write(bytes.data(), std::ssize(bytes));
+    file << bytes;
     return state();
   }));
   file.close();

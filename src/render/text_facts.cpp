@@ -29,10 +29,12 @@ class FactWriter {
     if (!irrelevant.empty())
       page_.paragraph(0, counted(irrelevant.size(), "Python") + " without ONNX Runtime", Ink::bold);
     for (const std::string& path : irrelevant) page_.paragraph(2, path, Ink::faint);
-    if (report_.image) return write_image(*report_.image);
-    if (!report_.host.is_target_platform && (verbose_ || !report_.run) &&
-        (report_.findings.empty() || !report_.findings.front().log || !report_.environments.empty()))
+    if (report_.image) {
+      write_image(*report_.image);
+    } else if (!report_.host.is_target_platform && (verbose_ || !report_.run) &&
+               (report_.findings.empty() || !report_.findings.front().log || !report_.environments.empty())) {
       write_host(report_.host);
+    }
   }
 
  private:

@@ -61,7 +61,7 @@ def test_a_project_is_judged_for_several_platforms_with_its_own_python(ortvet):
         ("package.json", "npm packages"),
         ("demo.csproj", "NuGet packages"),
         ("setup.py", "uv pip compile"),
-        ("Cargo.toml", "--library"),
+        ("Cargo.toml", "--program"),
         ("other.lock", "a lock under its usual name"),
     ],
 )

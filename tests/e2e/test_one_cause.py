@@ -170,8 +170,8 @@ def test_a_plugin_is_judged_against_the_runtime_that_it_would_get(ortvet, on):
 
 def test_an_unknown_kind_of_environment_is_unknown(ortvet, on):
     flags = on(
-        "healthy", environment={"kind": "node", "python": "absent", "runtime": "absent", "packages": []}
+        "healthy", environment={"kind": "ruby", "python": "absent", "runtime": "absent", "packages": []}
     )
     report = ortvet.check(*flags, "--require", "cpu")
     assert (report["status"], ids(report, "error", "warning")) == ("unknown", ["probe.failed"])
-    assert (report["environments"][0]["kind"], report["plan"][0]["commands"]) == ("node", [])
+    assert (report["environments"][0]["kind"], report["plan"][0]["commands"]) == ("ruby", [])

@@ -64,7 +64,8 @@ def test_metrics_can_be_scraped_while_the_database_is_stopped(launch, postgres):
     rotated_away = hub.tokens["reader"]
     hub.tokens["reader"] = answer(hub.as_admin("POST", "tokens/read"))["token"]
     postgres.stop()
-    assert metrics(hub) == {"database_up": 0, "history_failing": 1}
+    unlabelled = {name: value for name, value in metrics(hub).items() if "{" not in name}
+    assert unlabelled == {"database_up": 0, "history_failing": 1}
     for token in (None, "a-stranger", rotated_away, hub.tokens["join"]):
         problem(hub.request("GET", "/metrics", headers=bearer(token)), 401, 403, 503)
     problem(hub.get("about"), 503)

@@ -176,6 +176,7 @@ bool check_node_files(std::string_view bytes) {
   return is_read;
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): each seed takes several lines.
 Strings node_seeds() {
   return {
       R"({"packages":{"node_modules/a":{"link":true,"resolved":"b"},"b":{"dependencies":{"onnxruntime-node":"1"}},)"
@@ -190,5 +191,6 @@ Strings node_seeds() {
       R"({"runtimeTarget":{"name":"t"},"targets":{"t":{"Microsoft.ML.OnnxRuntime/1.2":{"runtimeTargets":)"
       R"({"runtimes/linux-x64/native/libonnxruntime.so":{"rid":"linux-x64"}}}}}})"};
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 }  // namespace ortvet

@@ -26,6 +26,29 @@ VIOLATIONS = """async () => {
 OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll(".card, .verdict, dialog")]
   .filter((node) => node.scrollWidth > node.clientWidth + 1)
   .map((node) => node.className || node.tagName)"""
+# Each control stays in `unreached` until it has had the focus, with an outline on it or on what is drawn for it.
+WATCH_FOCUS = """() => {
+  const controls = [...(document.querySelector("dialog[open]") ?? document)
+    .querySelectorAll("a[href], button, input, select, textarea, summary, [tabindex='0']")]
+    .filter((node) => node.checkVisibility() && !node.disabled);
+  const before = document.activeElement, scrolled = scrollY, unreached = new Set(controls);
+  const isOutlined = (node) => node && getComputedStyle(node).outlineStyle !== "none";
+  const reach = ({ target }) => {
+    if (![target, target.closest(".dropzone"), target.nextElementSibling].some(isOutlined)) return;
+    // The arrow keys lead to the other buttons of a radio group.
+    for (const node of target.type === "radio" ? document.getElementsByName(target.name) : [target])
+      unreached.delete(node);
+  };
+  addEventListener("focusin", reach);
+  window.endWatch = () => {
+    removeEventListener("focusin", reach);
+    document.activeElement.blur();
+    before.focus();
+    scrollTo(0, scrolled);
+    return [...unreached].filter((node) => node.isConnected).map((node) => node.outerHTML.slice(0, 200));
+  };
+  return controls.length;
+}"""
 DROP = """(target, [name, bytes]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
@@ -109,7 +132,7 @@ class Tab:
         return started.value.path().read_text()
 
     def inspect(self, name):
-        """In both themes and at both widths. With SCREENSHOTS set to a folder, pictures of all go there."""
+        """In both themes, at both widths and by keyboard. Pictures go to the folder in SCREENSHOTS, if set."""
         if self.page.evaluate("typeof axe") == "undefined":
             self.page.evaluate(AXE.read_text())
         for size, theme in (("phone", "light"), ("phone", "dark"), ("wide", "dark"), ("wide", "light")):
@@ -124,6 +147,13 @@ class Tab:
             # A theme changes only colours and a width only the layout, so two of the four show all.
             if (size == "phone") == (theme == "dark"):
                 assert self.page.evaluate(VIOLATIONS) == [], (name, size, theme)
+        assert self.out_of_the_keyboards_reach() == [], name
+
+    def out_of_the_keyboards_reach(self):
+        # The browser's own bar and the areas that scroll also take the focus.
+        for _ in range(self.page.evaluate(WATCH_FOCUS) + 10):
+            self.page.keyboard.press("Tab")
+        return self.page.evaluate("endWatch()")
 
     def close(self):
         self.context.close()

@@ -16,7 +16,7 @@ constexpr const char* kJniLibrary = "libonnxruntime4j_jni.so";
 constexpr std::size_t kMaxRuntimeJars = 16;
 
 Strings runtime_jars_in(const FileSystem& files, const std::string& folder) {
-  Strings jars = files.matching_paths(folder, "*onnxruntime*.jar");
+  const Strings jars = files.matching_paths(folder, "*onnxruntime*.jar");
   return jars.empty() ? files.matching_paths(folder, "lib/*onnxruntime*.jar") : jars;
 }
 

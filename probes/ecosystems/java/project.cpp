@@ -14,8 +14,7 @@ constexpr int kMaxModuleDepth = 6;
 std::optional<std::string> gradle_script_in(const FileSystem& files, const std::string& directory,
                                             const char* stem = "build") {
   for (const char* ending : {".gradle.kts", ".gradle"}) {
-    if (const std::string path = path_in(directory, std::string(stem) + ending); files.is_file(path))
-      return path;
+    if (std::string path = path_in(directory, std::string(stem) + ending); files.is_file(path)) return path;
   }
   return std::nullopt;
 }

@@ -146,7 +146,7 @@ Project locate_node_project(const Host& host, const std::string& directory, cons
 std::optional<std::string> find_node(const Host& host, const Project& project, const PackageJson& manifest) {
   Strings pins{manifest.volta_node};
   for (const std::string& directory : {project.directory, project.root()}) {
-    if (const std::string own = path_in(directory, "node_modules/.bin/node");
+    if (std::string own = path_in(directory, "node_modules/.bin/node");
         !kWindows && host.files->is_executable(own))
       return own;
     for (const char* name : {".nvmrc", ".node-version"})

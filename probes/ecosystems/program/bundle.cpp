@@ -194,7 +194,10 @@ void prove_bundle(const LinkageScope& scope, const Target& target, Environment& 
     environment.runtime.value().version = version;
     environment.failure = Failure{.kind = "not-run", .message = why};
   };
-  if (!kLinux) return only_read("ortvet imports from a bundle only on Linux");
+  if (!kLinux) {
+    only_read("ortvet imports from a bundle only on Linux");
+    return;
+  }
   const auto opened = open_bundle(host, target, scope.knowledge);
   if (!opened) {
     environment.failure = Failure{.kind = "start", .message = opened.error().message};
@@ -215,12 +218,17 @@ void prove_bundle(const LinkageScope& scope, const Target& target, Environment& 
   Strings steps{"locate", "import", "limits", "session", "output"};
   if (target.with_kernels) steps.emplace_back("kernels");
   const ChildResults results = child.run(steps);
-  if (!results.passed("locate"))
-    return only_read("the bundle's Python lacks modules that ortvet's probe needs");
+  if (!results.passed("locate")) {
+    only_read("the bundle's Python lacks modules that ortvet's probe needs");
+    return;
+  }
   inside.process.loaded = results.proof.loaded;
   inside.runtime_version = results.runtime.version;
   auto runtime = runtime_facts(child, results, inside, target);
-  if (!runtime) return only_read("the bundle's Python does not find onnxruntime");
+  if (!runtime) {
+    only_read("the bundle's Python does not find onnxruntime");
+    return;
+  }
   if (!runtime->import.failure) runtime->telemetry = has_telemetry(*host.files, runtime->binary);
   opened->hide_unpacked_folder(*runtime);
   if (!runtime->version.empty()) version = runtime->version;

@@ -93,6 +93,7 @@ Environment read_program(const Host& host, const Target& target, const Knowledge
   return environment;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): other ecosystems change their copy.
 Environment run_program_runtime(const ScanContext& scan, Target target) {
   const Host& host = scan.host;
   const LinkageScope scope = program_scope(host, target, scan.knowledge);

@@ -73,7 +73,7 @@ std::vector<FittingLibrary> find_fitting_libraries(const LinkageScope& scope, co
   const FileSystem& files = *scope.host.files;
   const auto loader = Loader::of_this_system(scope.host, scope.process);
   Strings folders = links.linkage.searched;
-  Discovery discovery{.conda_prefixes = {variable(scope.process.variables, "CONDA_PREFIX")}};
+  const Discovery discovery{.conda_prefixes = {variable(scope.process.variables, "CONDA_PREFIX")}};
   for (const Strings& more :
        {folders_near(files, links.linkage.path), loader->folders(), library_folders(scope.host, discovery)})
     folders.insert(folders.end(), more.begin(), more.end());
@@ -107,7 +107,7 @@ std::vector<FittingLibrary> find_fitting_libraries(const LinkageScope& scope, co
 }
 
 std::optional<std::string> variable_that_gives(const LoadingProcess& process, const std::string& library) {
-  for (const std::string name : {"LD_PRELOAD", kWindows ? "PATH" : "LD_LIBRARY_PATH"}) {
+  for (const char* name : {"LD_PRELOAD", kWindows ? "PATH" : "LD_LIBRARY_PATH"}) {
     for (const std::string& entry : split(variable(process.variables, name), kWindows ? ";" : ": ")) {
       if (is_in(absolute_path(entry, process.cwd), {library, parent_of(library)})) return name;
     }
@@ -138,7 +138,7 @@ std::optional<std::string> opened_library(const LinkageScope& scope, const std::
   if (named.empty() || !scope.host.files->file_contains(program, "ORT_DYLIB_PATH").value_or(false))
     return std::nullopt;
   links.variable = "ORT_DYLIB_PATH";
-  if (const std::string beside = absolute_path(named, parent_of(program));
+  if (std::string beside = absolute_path(named, parent_of(program));
       is_absolute(named) || scope.host.has(beside))
     return beside;
   return Loader::of_this_system(scope.host, scope.process)

@@ -13,18 +13,27 @@ namespace {
 constexpr std::size_t kMaxLayers = 200;
 constexpr int kMaxLayerThreads = 4;
 
+Error in_layer(std::size_t position, const Error& error) {
+  return fail("layer {}: {}", position + 1, error.message);
+}
+
 /// Decompresses several layers at once, the largest first.
-std::vector<Result<Tar>> read_layers(const std::vector<ArchiveSource>& sources, const TarOptions& options,
+Result<std::vector<Tar>> read_layers(const std::vector<ArchiveSource>& sources, const TarOptions& options,
                                      TarBudget& budget) {
   std::vector<std::size_t> order;
   while (order.size() < sources.size()) order.push_back(order.size());
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t one) { return sources[one].size; });
-  std::vector<Result<Tar>> layers(sources.size());
+  std::vector<Tar> layers(sources.size());
+  std::vector<Result<>> outcomes(sources.size());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t i = next++; i < order.size(); i = next++) {
-      layers[order[i]] = read_tar(sources[order[i]], options, budget);
-      if (!layers[order[i]]) next = order.size();
+      if (auto layer = read_tar(sources[order[i]], options, budget)) {
+        layers[order[i]] = *std::move(layer);
+      } else {
+        outcomes[order[i]] = layer.error();
+        next = order.size();
+      }
     }
   };
   std::vector<std::jthread> helpers;
@@ -33,6 +42,9 @@ std::vector<Result<Tar>> read_layers(const std::vector<ArchiveSource>& sources, 
     helpers.emplace_back(work);
   work();
   helpers.clear();
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    if (!outcomes[i]) return in_layer(i, outcomes[i].error());
+  }
   return layers;
 }
 
@@ -63,16 +75,12 @@ Result<OpenImage> open_layout(const std::shared_ptr<const FileSystem>& layout, c
     if (distinct.insert(layout->real_path(path)).second) stored += blob.size;
   }
   TarBudget budget(stored);
-  std::vector<Result<Tar>> layers = read_layers(sources, options.layers, budget);
-  const auto in_layer = [](std::size_t position, const Error& error) {
-    return fail("layer {}: {}", position + 1, error.message);
-  };
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    if (!layers[i]) return in_layer(i, layers[i].error());
-  }
+  auto layers = read_layers(sources, options.layers, budget);
+  ORTVET_TRY(layers);
   const auto files = std::make_shared<LayeredFileSystem>();
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    if (const auto added = files->add_layer(*std::move(layers[i])); !added) return in_layer(i, added.error());
+  for (std::size_t i = 0; i < layers->size(); ++i) {
+    if (const auto added = files->add_layer(std::move((*layers)[i])); !added)
+      return in_layer(i, added.error());
   }
   return OpenImage{image->names.empty() ? "" : image->names.front(), std::move(image->config), files, files};
 }

@@ -67,7 +67,8 @@ class IndexReader {
     ORTVET_TRY(bytes);
     if (bytes->size() > kMaxImageJson)
       return fail("{} in it is larger than {} MiB", printable(path), kMaxImageJson / kMiB);
-    if ((bytes_read_ += bytes->size()) > 4 * kMaxImageJson)
+    bytes_read_ += bytes->size();
+    if (bytes_read_ > 4 * kMaxImageJson)
       return fail("its manifests take more than {} MiB", 4 * kMaxImageJson / kMiB);
     auto result = parse(*bytes);
     if (!result) return fail("{} in it is damaged: {}", printable(path), result.error().message);

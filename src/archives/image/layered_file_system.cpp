@@ -47,7 +47,8 @@ Result<std::string> LayeredFileSystem::make_folders(const std::string& path) {
   for (; !resolved && resolved.error().code == ENOENT; resolved = resolve(existing)) {
     missing.push_back(base_name(existing));
     existing = parent_of(existing);
-    if ((implied_bytes_ += existing.size() + sizeof(Node)) > kMaxImpliedBytes)
+    implied_bytes_ += existing.size() + sizeof(Node);
+    if (implied_bytes_ > kMaxImpliedBytes)
       return fail("the directories that its paths imply take more than {} MiB", kMaxImpliedBytes / kMiB);
   }
   if (!resolved && resolved.error().code == ELOOP)

@@ -143,7 +143,7 @@ TarBudget::TarBudget(std::uint64_t stored)
     : most_bytes_(std::min(kMaxImageBytes, kFreeGrowth + (kMaxGrowth * std::min(stored, kMaxImageBytes)))) {}
 
 Result<> TarBudget::take_bytes(std::uint64_t count) {
-  if (count <= most_bytes_ && (bytes_ += count) <= most_bytes_) return {};
+  if (count <= most_bytes_ && bytes_.fetch_add(count) + count <= most_bytes_) return {};
   return most_bytes_ == kMaxImageBytes ? fail("it unpacks to more than {} GiB", kMaxImageBytes / kGiB)
                                        : fail("it unpacks to more than {} GiB plus {} times its own size",
                                               kFreeGrowth / kGiB, kMaxGrowth);
@@ -151,8 +151,8 @@ Result<> TarBudget::take_bytes(std::uint64_t count) {
 
 Result<> TarBudget::take_entry(const TarEntry& entry) {
   if (++files_ > kMaxImageFiles) return fail("it holds more than {} files", kMaxImageFiles);
-  if ((name_bytes_ += entry.path.size() + entry.file.target.size()) > kMaxNameBytes)
-    return fail("its paths take more than {} MiB", kMaxNameBytes / kMiB);
+  name_bytes_ += entry.path.size() + entry.file.target.size();
+  if (name_bytes_ > kMaxNameBytes) return fail("its paths take more than {} MiB", kMaxNameBytes / kMiB);
   return take_bytes(entry.file.size);
 }
 

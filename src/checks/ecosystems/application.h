@@ -40,7 +40,6 @@ class ApplicationEcosystem : public Ecosystem {
     return {.text = "Run your program with `ortvet run -- COMMAND`, to see what the runtime does in it."};
   }
 
- private:
   /// Only for an environment that has its application.
   virtual std::vector<Remedy> remedies_for(const EnvironmentView& view,
                                            const DependencyNeeds& needs) const = 0;

@@ -109,7 +109,7 @@ std::optional<Issue> needs_from_host(const FailedProvider& failed, const Provide
 
 Judged judge_files_on(const CheckContext& context, const Provider& provider, const ProviderFiles& files,
                       const std::string& device) {
-  FailedProvider failed{
+  const FailedProvider failed{
       context,
       provider,
       {.provider = provider.name, .plugin = files.plugin, .requested_device = device},

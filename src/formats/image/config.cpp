@@ -18,14 +18,17 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kDockerAr
 }  // namespace
 
 std::string architecture_from_docker(const std::string& name) {
-  const auto found = std::ranges::find(kDockerArchitectures, name, [](const auto& one) { return one.first; });
-  return found != kDockerArchitectures.end() ? std::string(found->second) : name;
+  for (const auto& [docker, kernel] : kDockerArchitectures) {
+    if (docker == name) return std::string(kernel);
+  }
+  return name;
 }
 
 std::string architecture_for_docker(const std::string& name) {
-  const auto found =
-      std::ranges::find(kDockerArchitectures, name, [](const auto& one) { return one.second; });
-  return found != kDockerArchitectures.end() ? std::string(found->first) : name;
+  for (const auto& [docker, kernel] : kDockerArchitectures) {
+    if (kernel == name) return std::string(docker);
+  }
+  return name;
 }
 
 bool ImageConfig::is_for(std::string_view name) const {

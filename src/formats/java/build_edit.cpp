@@ -28,7 +28,7 @@ class BuildFile {
   }
 
   /// Adds lines inside an element, as its first or its last child.
-  std::string with_child(const XmlElement& parent, Strings lines, bool is_first) const {
+  std::string with_child(const XmlElement& parent, const Strings& lines, bool is_first) const {
     const std::string outer = indent_at(parent.begin);
     std::string inner = parent.children.empty() ? "" : indent_at(parent.children.front().begin);
     if (inner.size() <= outer.size()) inner = outer + "  ";

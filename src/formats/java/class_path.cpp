@@ -72,7 +72,7 @@ class PomCache {
 
   /// For a range, "latest.release", "1.+" or no version: the newest one that was downloaded.
   std::string exact_version(const Coordinates& id) const {
-    const std::string asked(trim(id.version, "[]"));
+    std::string asked(trim(id.version, "[]"));
     if (!asked.empty() && asked.find_first_of("+,$") == std::string::npos && is_digit(asked.front()))
       return asked;
     const std::string start = asked.ends_with('+') ? asked.substr(0, asked.size() - 1) : "";

@@ -37,19 +37,21 @@ void add_nested_entries(const Document& parent, const std::string& path, LockEnt
   }
 }
 
+/// The key of the entry that `require(name)` finds from a directory, or nothing.
+std::string required_entry(const LockEntries& entries, std::string from, const std::string& name) {
+  for (;; from.resize(from.rfind('/') == std::string::npos ? 0 : from.rfind('/'))) {
+    const std::string key = fmt::format("{}{}node_modules/{}", from, from.empty() ? "" : "/", name);
+    if (const Document& entry = entry_at(entries, key))
+      return entry["link"].is_true() ? entry["resolved"].text : key;
+    if (from.empty()) return "";
+  }
+}
+
 std::vector<ReachedPackage> read_npm_lock(const Document& lock, const PackageJson& project,
                                           const std::string& member) {
   LockEntries entries = entries_of(lock["packages"]);
   const bool is_nested = entries.empty();
   if (is_nested) add_nested_entries(lock, "", entries);
-  const auto resolve = [&](std::string from, const std::string& name) -> std::string {
-    for (;; from.resize(from.rfind('/') == std::string::npos ? 0 : from.rfind('/'))) {
-      const std::string key = fmt::format("{}{}node_modules/{}", from, from.empty() ? "" : "/", name);
-      if (const Document& entry = entry_at(entries, key))
-        return entry["link"].is_true() ? entry["resolved"].text : key;
-      if (from.empty()) return "";
-    }
-  };
   const auto graph = [&](const std::string& key) {
     const Document& entry = entry_at(entries, key);
     GraphPackage found{key == kProjectKey ? project : PackageJson{entry["name"].text, entry["version"].text}};
@@ -62,7 +64,7 @@ std::vector<ReachedPackage> read_npm_lock(const Document& lock, const PackageJso
       for (const Document& one : entry["requires"].items) package.dependencies.push_back({one.key});
     }
     for (const NodeDependency& one : package.dependencies)
-      found.targets.push_back(resolve(key == kProjectKey ? member : key, one.name));
+      found.targets.push_back(required_entry(entries, key == kProjectKey ? member : key, one.name));
     return found;
   };
   return reachable_packages(graph, kProjectKey);
@@ -71,7 +73,7 @@ std::vector<ReachedPackage> read_npm_lock(const Document& lock, const PackageJso
 /// Follows a link from one project of a workspace to another.
 std::string linked_member(const std::string& from, const std::string& link) {
   Strings parts;
-  for (const std::string& part : split(from + "/" + link, "/")) {
+  for (const std::string& part : split(fmt::format("{}/{}", from, link), "/")) {
     if (part == ".." && !parts.empty()) {
       parts.pop_back();
     } else if (part != ".") {

@@ -29,15 +29,17 @@ std::string pom_of(const std::string& dependencies, const std::string& more = ""
 }
 
 /// x:engine:1 brings the CPU artifact 1.22.0.
-const PomSource kRepository{[](const Coordinates& id) -> std::optional<Pom> {
-                              if (id.str() != "x:engine:1") return std::nullopt;
-                              return *parse_pom(pom_of(pom_dependency("ORT:onnxruntime:1.22.0")));
-                            },
-                            [](const Coordinates&) { return Strings{"1.9.0", "1.17.3", "2.0"}; }};
+PomSource repository() {
+  return {[](const Coordinates& id) -> std::optional<Pom> {
+            if (id.str() != "x:engine:1") return std::nullopt;
+            return *parse_pom(pom_of(pom_dependency("ORT:onnxruntime:1.22.0")));
+          },
+          [](const Coordinates&) { return Strings{"1.9.0", "1.17.3", "2.0"}; }};
+}
 
 std::string by_maven(const std::string& text) {
   return titles_of(
-      resolve_class_path(effective_pom(*parse_pom(text), kRepository), Mediation::nearest, kRepository)
+      resolve_class_path(effective_pom(*parse_pom(text), repository()), Mediation::nearest, repository())
           .copies);
 }
 
@@ -46,7 +48,7 @@ std::string by_gradle(const std::string& script, GradleFiles files = {}) {
   const GradleBuild build = *parse_gradle_build(files);
   return build.undecided_line
              ? "undecided"
-             : titles_of(resolve_class_path(build.declared, Mediation::highest, kRepository).copies);
+             : titles_of(resolve_class_path(build.declared, Mediation::highest, repository()).copies);
 }
 
 TEST(ClassPath, MavenTakesTheNearestVersion) {
@@ -162,7 +164,7 @@ TEST(Archives, NoNameLeadsOutOfTheUnpackedDirectory) {
   ASSERT_TRUE(folder);
   const auto write = [](const ByteSink& sink) { return sink("x"); };
   EXPECT_TRUE(folder->add_file("a/b", write));
-  for (const char* name : {"../b", "a/../../b", "/b", "a\\..\\..\\b", "C:b", ""}) {
+  for (const char* name : {"../b", "a/../../b", "/b", R"(a\..\..\b)", "C:b", ""}) {
     EXPECT_FALSE(folder->add_file(name, write)) << name;
     EXPECT_FALSE(folder->add_link("c", name)) << name;
   }
