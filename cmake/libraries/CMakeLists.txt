@@ -46,10 +46,12 @@ list(FILTER zlib_sources EXCLUDE REGEX "/gz[a-z]*[.]c$")
 add_library(z STATIC ${zlib_sources})
 
 set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
-foreach(option BUILD_DOCS BUILD_EXAMPLES BUILD_PKGCONFIG BUILD_TESTS BUILD_TOOLS ENABLE_INSTALL SHARED_LIBS)
+foreach(option BUILD_DOCS BUILD_EXAMPLES BUILD_PKGCONFIG BUILD_TESTS BUILD_TOOLS DTD ENABLE_INSTALL SHARED_LIBS)
   set(EXPAT_${option} OFF CACHE BOOL "")
 endforeach()
 add_subdirectory("${sources}/expat/expat" expat)
+# Debian's patches need this macro to have a value, and Expat's own option gives it none.
+target_compile_definitions(expat PRIVATE XML_DTD=1)
 set_target_properties(expat PROPERTIES OUTPUT_NAME expat)
 
 # macOS has its own libarchive and libcurl. A build of curl would need Apple's frameworks, which zig lacks.

@@ -58,7 +58,7 @@ function fixHint(report, goal) {
   const command = fixCommand(report, goal);
   if (!command) return null;
   const where = listed([
-    report.host.hostname && `on ${report.host.hostname}`,
+    ["", "anonymous"].includes(report.host.hostname) ? "on that machine" : `on ${report.host.hostname}`,
     command.users.length === 1 && `as ${command.users[0]}`,
     goal?.file && `beside ${goal.file.name}`,
   ]);
