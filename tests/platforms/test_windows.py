@@ -99,6 +99,7 @@ def test_run_watches_a_python_and_its_child(wine, ortvet, healthy):
             python,
             "-c",
             parent,
+            "-B",
             "app.py",
             model,
             input="",
@@ -269,7 +270,7 @@ def test_qnn_is_no_alarm_on_x64_and_its_lost_back_end_is_named(wine, ortvet):
     prefix = wine.venv("qnn", "onnxruntime-qnn==2.7.0", "onnxruntime==1.24.4", "numpy<2")
     assert ids(ortvet.check("--python", wine.spell(prefix))) == []
     report = ortvet.check("--python", wine.spell(prefix), "--require", "qnn")
-    assert (ids(report), report["findings"][0]["title"]) == (["ep.no-device"], "No Qualcomm NPU is visible")
+    assert (ids(report), report["findings"][0]["title"]) == (["ep.no-device"], "No Qualcomm NPU was found")
     (prefix / "Lib/site-packages/onnxruntime_qnn/libs/amd64/QnnHtp.dll").unlink()
     report = ortvet.check("--python", wine.spell(prefix), "--require", "qnn")
     assert "missing: QnnHtp.dll" in report["findings"][0]["evidence"]

@@ -34,7 +34,9 @@ std::optional<Issue> other_architecture(const LoadFailure& load) {
       python ? python->architecture : facts.system.ortvet_architecture.value_or(facts.cpu.architecture);
   const bool differs =
       !load.linkage.architecture.empty() && load.linkage.architecture != own && load.linkage.resolved.empty();
-  if (!differs && !load.failure_text.has(FailureTag::other_architecture)) return std::nullopt;
+  // Windows gives the same error for a damaged file.
+  if (!differs && (load.linkage.problem || !load.failure_text.has(FailureTag::other_architecture)))
+    return std::nullopt;
   if (differs && !python && runs_besides(facts, load.linkage.architecture)) {
     Issue issue = inconclusive(
         load.failure_text.component + " was not loaded",

@@ -11,6 +11,7 @@ TEST_P(Properties, HoldForSeededMutations) {
   const FuzzedParser& parser = fuzzed_parsers()[GetParam()];
   if (parser.name == "elf" && !kLinux) GTEST_SKIP() << "its seed is a program of this system";
   if (parser.name == "images" && kWindows) GTEST_SKIP() << "Windows reads no image";
+  if (parser.name == "records" && kWindows) GTEST_SKIP() << "its paths are those of POSIX";
   const Strings seeds = parser.seeds();
   std::mt19937 random(static_cast<unsigned>(GetParam()));
   constexpr std::size_t kRounds = 400;
