@@ -138,7 +138,8 @@ class Transcript:
     def run(self, *arguments: str) -> Any:
         done = self.ortvet.run(*arguments)
         assert done.stderr == "", f"ortvet {shlex.join(arguments)}\n{done.stderr}"
-        output, report = done.stdout, None
+        # The length of the temporary directory's path must not decide where JSON is wrapped.
+        output, report = done.stdout.replace(str(self.ortvet.cwd), "/srv/work"), None
         if "json" in arguments:
             report = json.loads(output)
             if "host" in report:
