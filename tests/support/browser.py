@@ -26,7 +26,7 @@ VIOLATIONS = """async () => {
 OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll(".card, .verdict, dialog")]
   .filter((node) => node.scrollWidth > node.clientWidth + 1)
   .map((node) => node.className || node.tagName)"""
-# Each control stays in `unreached` until it has had the focus, with an outline on it or on what is drawn for it.
+# Each control stays in `unreached` until it has had the focus, with an outline that shows it.
 WATCH_FOCUS = """() => {
   const controls = [...(document.querySelector("dialog[open]") ?? document)
     .querySelectorAll("a[href], button, input, select, textarea, summary, [tabindex='0']")]
@@ -132,7 +132,7 @@ class Tab:
         return started.value.path().read_text()
 
     def inspect(self, name):
-        """In both themes, at both widths and by keyboard. Pictures go to the folder in SCREENSHOTS, if set."""
+        """In both themes, at both widths and by keyboard. SCREENSHOTS names a folder for pictures."""
         if self.page.evaluate("typeof axe") == "undefined":
             self.page.evaluate(AXE.read_text())
         for size, theme in (("phone", "light"), ("phone", "dark"), ("wide", "dark"), ("wide", "light")):
