@@ -88,7 +88,7 @@ def resume(process):
     assert process.wait() == 0
 
 
-@pytest.mark.parametrize("installer", ["pip", "uv"])
+@pytest.mark.parametrize("installer", [pytest.param("pip", marks=pytest.mark.full), "uv"])
 def test_a_reinstall_adds_no_row_and_an_upgrade_adds_one(launch, hub, python, wheels, installer):
     pip = [python, "-m", "pip", "install"] if installer == "pip" else [UV, "pip", "install", "-p", python]
     install = [*pip, "--force-reinstall", *wheels]

@@ -85,8 +85,6 @@ def cuda_verdict(report):
 
 def cells():
     quick = {
-        ("10.0", 580, 13, False),
-        ("6.1", 570, 12, False),
         ("8.6", 570, 13, False),
         ("8.6", 580, 13, True),
     }

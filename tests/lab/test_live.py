@@ -19,7 +19,9 @@ def curl_gate(daemon):
     return subprocess.run(command, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("named", [True, False], ids=["named", "discovered"])
+@pytest.mark.parametrize(
+    "named", [True, pytest.param(False, marks=pytest.mark.full)], ids=["named", "discovered"]
+)
 def test_the_gate_sees_an_uninstall_at_once_and_history_survives_a_restart(serve, python, named):
     where = ["--python", python] if named else []
     daemon = serve(*where)
@@ -45,6 +47,7 @@ def test_the_gate_sees_an_uninstall_at_once_and_history_survives_a_restart(serve
     )
 
 
+@pytest.mark.full
 def test_the_gate_sees_a_shadowing_file_and_a_damaged_library(ortvet, serve, python):
     daemon = serve("--python", python)
     assert daemon.get("gate").status == 200
@@ -66,6 +69,7 @@ def test_probing_writes_nothing_and_gives_the_same_facts_twice(ortvet, python):
     assert first["facts"] == second["facts"]
 
 
+@pytest.mark.full
 def test_a_healthy_report_fits_one_screen(ortvet, python):
     assert states(ortvet.check("--python", python))["CPU"] == "verified"
     lines = ortvet.run("--python", python, env={"ORT_DISABLE_TELEMETRY": None}).stdout.splitlines()
@@ -73,6 +77,7 @@ def test_a_healthy_report_fits_one_screen(ortvet, python):
     assert len(lines) <= 24
 
 
+@pytest.mark.full
 def test_the_copy_with_a_lower_ir_version_really_loads(ortvet, python):
     def loads(name):
         code = f"import onnxruntime; onnxruntime.InferenceSession({name!r})"
@@ -86,6 +91,7 @@ def test_the_copy_with_a_lower_ir_version_really_loads(ortvet, python):
     assert ortvet.check("--python", python, "--model", "my model.ir13.onnx")["status"] == "ok"
 
 
+@pytest.mark.full
 def test_another_python_that_has_the_runtime_is_named(ortvet, python):
     other = virtual_environment(ortvet.home / "other", "3.11", manager="bare")
     assert f"{python} has it installed" in ortvet.check("--python", other)["findings"][0]["evidence"]

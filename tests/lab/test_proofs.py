@@ -77,6 +77,7 @@ def test_a_full_temporary_folder_is_no_providers_fault(ortvet, launch, python):
     assert states(report) == {"CPU": "verified", "Two": "verified", "One": "verified"}
 
 
+@pytest.mark.full
 def test_the_daemon_does_not_occupy_a_device_again_unless_something_changed(ortvet, serve, python):
     uses = ortvet.cwd / "uses"
     misbehave(python, "open('uses', 'a').write('x')")
