@@ -44,6 +44,11 @@ def hub(launch):
     return launch(Hub)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Every test process must find the same ids, and the bytes of an archive hold the time."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_terminal_summary(terminalreporter):
     """Prints the table of fixed environments, and a figure about logs, for docs/benchmarks.md."""
     passed = terminalreporter.stats.get("passed", [])

@@ -110,6 +110,11 @@ need_sanitizers() {
   need_debian clang-19 libclang-rt-19-dev llvm-19
 }
 
+# run_pytest ARGUMENT...: one process for each core, up to four. A file's tests stay together, as they share fixtures.
+run_pytest() {
+  (cd "$ROOT" && "$VENV/bin/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile "$@")
+}
+
 # build TARGET [PRESET]
 build() {
   local preset=${2:-release}

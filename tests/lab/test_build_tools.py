@@ -8,8 +8,8 @@ import subprocess
 import pytest
 
 from lab.recipe import Built, Recipe
-from support.environments import call, conda_environment
-from support.program import FIXTURES, ROOT, ids
+from support.environments import call, kept_conda
+from support.program import FIXTURES, ids
 from support.shells import powershell
 
 pytestmark = pytest.mark.full
@@ -17,16 +17,13 @@ pytestmark = pytest.mark.full
 PLAIN = "--config Release --build_shared_lib --allow_running_as_root --compile_no_warning_as_error"
 
 
-def kept(name, *specs):
-    prefix = ROOT / "build/lab" / name
-    if not prefix.exists():
-        conda_environment(prefix, *specs, driver_cuda="13.0")
-    return prefix
+def tool(name, *specs):
+    return kept_conda(name, *specs, driver_cuda="13.0")
 
 
 @pytest.fixture(params=["12.0", "12.6", "12.9", "13.0"])
 def toolkit(request):
-    return kept(
+    return tool(
         f"cuda-{request.param}", f"cuda-nvcc-impl={request.param}", f"cuda-cudart-dev={request.param}"
     )
 
@@ -38,7 +35,7 @@ def cuda_check(ortvet, toolkit, before="", after=""):
 
 @pytest.mark.parametrize("gcc", ["12", "13", "15"])
 def test_the_host_compiler_verdict_agrees_with_nvcc(toolkit, gcc, ortvet):
-    compilers = kept(f"gcc-{gcc}", f"gxx_impl_linux-64={gcc}") / "bin/x86_64-conda-linux-gnu"
+    compilers = tool(f"gcc-{gcc}", f"gxx_impl_linux-64={gcc}") / "bin/x86_64-conda-linux-gnu"
     report = cuda_check(ortvet, toolkit, f"CC={compilers}-gcc CXX={compilers}-g++")
     (ortvet.cwd / "empty.cu").touch()
     done = subprocess.run(

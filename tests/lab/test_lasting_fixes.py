@@ -1,6 +1,5 @@
 """Fixes in real projects, with the real managers and real apps."""
 
-import functools
 import re
 import shutil
 from pathlib import Path
@@ -9,24 +8,26 @@ import pytest
 from huggingface_hub import snapshot_download
 
 from lab.recipe import HERE, tomllib
+from support.kept import kept
 from support.managed_project import ManagedProject, entries
-from support.program import ROOT, ids
+from support.program import ids
 
 PROJECTS = tomllib.loads((HERE / "broken_projects.toml").read_text())
 # scripts/test runs this one too.
 QUICK = ("numpy-2-with-an-old-runtime", "uv")
 
 
-@functools.cache
-def models():
+def download_model(directory):
     """One real model, in the layout that both fastembed and chromadb read."""
-    directory = ROOT / "build/lab/minilm"
     snapshot_download(
         "Xenova/all-MiniLM-L6-v2", allow_patterns=["*.json", "*.txt", "onnx/model.onnx"], local_dir=directory
     )
     for path in [*directory.glob("*.json"), directory / "vocab.txt"]:
         shutil.copy(path, directory / "onnx")
-    return directory
+
+
+def models():
+    return kept("minilm", download_model)
 
 
 class Broken:

@@ -11,7 +11,8 @@ from support.applications import Application, relu_model
 from support.daemon import eventually
 from support.environments import INSTALLING, call
 from support.hub import pushed
-from support.program import ROOT, ids, states
+from support.kept import kept
+from support.program import ids, states
 
 TRANSFORMERS = {"@huggingface/transformers": "4.3.2"}
 # Each manager's package, and its command for a clean install from the lock.
@@ -39,9 +40,7 @@ every_manager = pytest.mark.parametrize("manager", MANAGERS)
 
 
 def manager_folder(manager):
-    folder = ROOT / "build/lab" / manager
-    if not (folder / "node_modules/.bin").exists():
-        call("npm", "install", "--prefix", folder, MANAGERS[manager][0])
+    folder = kept(manager, lambda new: call("npm", "install", "--prefix", new, MANAGERS[manager][0]))
     return folder / "node_modules/.bin"
 
 

@@ -13,9 +13,9 @@ import pytest
 from lab.recipe import tomllib
 from lab.test_real_providers import providers_used, run_session
 from support.debian_root import entering, move_in
-from support.environments import UV, call, conda_environment
+from support.environments import UV, call, kept_conda
 from support.ort_source import AMPLE, Machine, Source, unpack_source
-from support.program import ROOT, Ortvet, ids, states
+from support.program import Ortvet, ids, states
 
 pytestmark = pytest.mark.full
 
@@ -82,10 +82,7 @@ class Broken:
     def tools(self):
         if "conda" not in self.case:
             return ""
-        prefix = ROOT / "build/lab" / "-".join(self.case["conda"]).replace("=", "-")
-        if not prefix.exists():
-            conda_environment(prefix, *self.case["conda"])
-        return prefix
+        return kept_conda("-".join(self.case["conda"]).replace("=", "-"), *self.case["conda"])
 
     def fail(self):
         for suite, package in (one.split("/") for one in self.case.get("sources", [])):

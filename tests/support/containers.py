@@ -11,9 +11,9 @@ from pathlib import Path
 
 from support.applications import relu_model
 from support.environments import call
+from support.kept import kept
 from support.program import ROOT, ids
 
-ROOTS = ROOT / "build/lab/images"
 CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
 WITH_PYTHON = "--variant=minbase --include=python3,python3-venv,python3-pip,ca-certificates"
 # mmdebstrap's arguments, the architecture, and the names.
@@ -42,6 +42,19 @@ WITH_QEMU = (
 )
 
 
+def base_root(name):
+    """Returns a tar file."""
+
+    def make(folder):
+        folder.mkdir()
+        archive = call(
+            "apt-get", "indextargets", "--format", "$(REPO_URI)", "Origin: Debian", "Label: Debian"
+        ).split()[0]
+        call("mmdebstrap", "--quiet", *BASES[name][0].split(), folder / f"{name}.tar", archive)
+
+    return kept(f"base-{name}", make) / f"{name}.tar"
+
+
 class Builder:
     def __init__(self, folder):
         tools = "need_debian bubblewrap buildah busybox-static mmdebstrap musl qemu-user-static skopeo umoci"
@@ -50,15 +63,8 @@ class Builder:
         self.pip_conf = folder / "pip.conf"
         self.npmrc = folder / "npmrc"
         self.npmrc.write_text(f"cafile={CERTIFICATES}\n")
-        archive = call(
-            "apt-get", "indextargets", "--format", "$(REPO_URI)", "Origin: Debian", "Label: Debian"
-        ).split()[0]
-        for name, (arguments, architecture, tags) in BASES.items():
-            root = ROOTS / f"{name}.tar"
-            if not root.exists():
-                ROOTS.mkdir(parents=True, exist_ok=True)
-                call("mmdebstrap", "--quiet", *arguments.split(), root.with_suffix(".new.tar"), archive)
-                root.with_suffix(".new.tar").rename(root)
+        for name, (_, architecture, tags) in BASES.items():
+            root = base_root(name)
             container = self.buildah("from", "--arch", architecture, "scratch").strip()
             self.buildah("add", "--quiet", container, root, "/")
             self.buildah("config", "--created-by", f"ADD {root.name} /", container)

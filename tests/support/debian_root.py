@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from support.environments import call
-from support.program import BINARY, ROOT
+from support.kept import kept
+from support.program import BINARY
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 LIBRARIES = "usr/lib/x86_64-linux-gnu"
@@ -67,16 +68,14 @@ def debian_root(suite, *packages):
     if not os.path.exists(KEYRING):
         pytest.skip("this system is not Debian")
     key = hashlib.sha256(Path(__file__).read_bytes() + " ".join(packages).encode()).hexdigest()[:8]
-    root = ROOT / "build/lab" / f"debian-{suite}-{key}"
-    if not root.exists():
-        root.parent.mkdir(parents=True, exist_ok=True)
-        # The root gets its name last, so an interrupted run leaves no incomplete root.
-        with tempfile.TemporaryDirectory(dir=root.parent) as folder:
+
+    def unpack(root):
+        with tempfile.TemporaryDirectory() as folder:
             for package in download(Path(folder, "apt"), suite, (*BASE, *packages)):
-                call("dpkg-deb", "--extract", package, Path(folder, "root"))
-            configure(Path(folder, "root"))
-            Path(folder, "root").rename(root)
-    return root
+                call("dpkg-deb", "--extract", package, root)
+        configure(root)
+
+    return kept(f"debian-{suite}-{key}", unpack)
 
 
 def entering(root, shared):

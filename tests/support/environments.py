@@ -8,6 +8,7 @@ from pathlib import Path
 
 import uv
 
+from support.kept import kept
 from support.program import ROOT
 
 UV = uv.find_uv_bin()
@@ -42,19 +43,23 @@ def conda_environment(prefix, *specs, driver_cuda=INSTALLING["CONDA_OVERRIDE_CUD
     return prefix / "bin/python"
 
 
+def kept_conda(name, *specs, **options):
+    """Returns the prefix of a conda environment that tests share, and must not change."""
+    return kept(name, lambda prefix: conda_environment(prefix, *specs, **options))
+
+
 @functools.cache
 def base_python(series):
     """One that the machine has, or else conda-forge's."""
     name = f"python{series}"
-    own = ROOT / "build/lab" / name
-    for path in (*Path.home().glob(f".pyenv/versions/*/bin/{name}"), own / "bin" / name, shutil.which(name)):
+    for path in (*Path.home().glob(f".pyenv/versions/*/bin/{name}"), shutil.which(name)):
         if (
             path
             and os.path.exists(path)
             and subprocess.run([path, "-c", "import venv"], capture_output=True).returncode == 0
         ):
             return path
-    return conda_environment(own, f"python={series}")
+    return kept_conda(name, f"python={series}") / "bin/python"
 
 
 def install(python, *arguments):

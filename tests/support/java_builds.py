@@ -1,11 +1,10 @@
 """Small Java projects on the real artifacts, built by the real Maven and Gradle."""
 
-import functools
 import shutil
 from pathlib import Path
 
-from support.environments import call, conda_environment
-from support.program import ROOT
+from support.environments import call, kept_conda
+from support.kept import kept
 
 CPU = "com.microsoft.onnxruntime:onnxruntime"
 GPU = "com.microsoft.onnxruntime:onnxruntime_gpu"
@@ -61,27 +60,17 @@ def write_program(folder):
     (folder / "src/main/java/Main.java").write_text(PROGRAM)
 
 
-@functools.cache
 def jar_of(coordinates):
-    folder = ROOT / "build/lab/jars"
+    def download(folder):
+        folder.mkdir()
+        arguments = (f"-Dartifact={coordinates}", f"-DoutputDirectory={folder}")
+        call("mvn", "--quiet", "dependency:copy", *arguments, cwd=folder)
+
     _, artifact, version = coordinates.split(":")
-    if not (path := folder / f"{artifact}-{version}.jar").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        call(
-            "mvn",
-            "--quiet",
-            "dependency:copy",
-            f"-Dartifact={coordinates}",
-            f"-DoutputDirectory={folder}",
-            cwd=folder,
-        )
-    return path
+    return kept(f"jar-{artifact}-{version}", download) / f"{artifact}-{version}.jar"
 
 
 def gradle_folder():
     if gradle := shutil.which("gradle"):
         return Path(gradle).parent
-    prefix = ROOT / "build/lab/gradle"
-    if not (prefix / "bin/gradle").exists():
-        conda_environment(prefix, "gradle=9.3.1")
-    return prefix / "bin"
+    return kept_conda("gradle", "gradle=9.3.1") / "bin"

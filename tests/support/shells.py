@@ -1,23 +1,22 @@
 """Real PowerShell, zsh and fish, from conda-forge."""
 
-from support.environments import call, conda_environment
-from support.program import ROOT
+from support.environments import call, kept_conda
 
-PREFIX = ROOT / "build/lab/shells"
+
+def prefix():
+    return kept_conda("shells", "powershell", "zsh", "fish")
 
 
 def shell(name):
-    if not (PREFIX / "bin" / name).exists():
-        conda_environment(PREFIX, "powershell", "zsh", "fish")
-    return PREFIX / "bin" / name
+    return prefix() / "bin" / name
 
 
 def powershell(*arguments):
     """What PowerShell, on Linux, prints."""
     env = {
         "PATH": "/usr/bin:/bin",
-        "HOME": str(PREFIX),
-        "DOTNET_ROOT": str(PREFIX / "lib/dotnet"),
+        "HOME": str(prefix()),
+        "DOTNET_ROOT": str(prefix() / "lib/dotnet"),
         "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
         "POWERSHELL_TELEMETRY_OPTOUT": "1",
         "POWERSHELL_UPDATECHECK": "Off",
