@@ -38,7 +38,7 @@ struct GroupStep {
   Strings commands;
   bool automatic = false;
   ORTVET_FIELDS(summary, commands, automatic)
-  bool operator==(const GroupStep&) const = default;
+  auto operator<=>(const GroupStep&) const = default;
 };
 
 struct GroupPlan {

@@ -191,7 +191,10 @@ class FleetWriter {
       if (same == merged.end()) same = merged.insert(same, *plan);
       same->devices += device_groups_.groups[position].devices;
     }
-    std::ranges::stable_sort(merged, std::greater(), &GroupPlan::devices);
+    // The order of the cases is arbitrary, so it must not decide between plans for equally many devices.
+    std::ranges::sort(merged, [](const GroupPlan& a, const GroupPlan& b) {
+      return std::tie(b.devices, a.shell, a.steps) < std::tie(a.devices, b.shell, b.steps);
+    });
     merged.resize(std::min(merged.size(), most));
     return merged;
   }
