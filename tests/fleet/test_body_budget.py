@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -90,20 +89,22 @@ def test_one_device_cannot_take_the_whole_budget(hub):
 
 
 def test_chunked_bodies_count_as_they_come(hub):
-    devices = [hub.add(str(number)) for number in range(6)]
-    chunk = b"%x\r\n" % (7 * MIB) + b" " * 7 * MIB + b"\r\n"
+    """The sizes leave room for the five bodies and one more request, in whatever order they are read."""
+    late, *devices = [hub.add(str(number)) for number in range(6)]
+    chunk = b"%x\r\n" % (7 * MIB // 2) + b" " * (7 * MIB // 2) + b"\r\n"
 
     def begin(device):
         route = f"/api/v1/{device.route}/snapshots"
         return open_socket(hub, head("POST", route, device.credential, Transfer_Encoding="chunked") + chunk)
 
-    with contextlib.ExitStack() as held, ThreadPoolExecutor(6) as pool:
+    with contextlib.ExitStack() as held:
         clients = [held.enter_context(begin(device)) for device in devices]
-        eventually(lambda: is_refused(hub, devices[0].route + "/diff", hub.tokens["reader"], 8 * MIB), 5)
+        eventually(lambda: late.deliver(iter([b" " * 8 * MIB])).status == 429, 5)
         for client in clients:
             client.sendall(b"0\r\n\r\n")
         # A body of spaces that was read whole gets 400.
-        assert {status for status, _ in pool.map(read_response, clients)} == {400, 429}
+        assert [read_response(client)[0] for client in clients] == [400] * 5
+    eventually(lambda: late.deliver(iter([b" " * 8 * MIB])).status == 400)
 
 
 def test_agents_retry_after_429_and_lose_nothing(ortvet, launch, hub):
