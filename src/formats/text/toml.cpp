@@ -1,10 +1,9 @@
 #include "formats/text/toml.h"
 
-#include <toml++/toml.h>
-
 #include <nlohmann/json.hpp>
 
 #include "core/strings.h"
+#include "formats/text/toml_library.h"
 #include "formats/text/toml_text.h"
 
 namespace ortvet {

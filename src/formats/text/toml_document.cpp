@@ -1,14 +1,10 @@
 // uv and pixi read TOML 1.1, in which an inline table may span lines, and real manifests use that. toml++ has
 // that version only as an option at compile time, so this file has its own copy, in its own namespace. The
 // settings stay with TOML 1.0, which refuses "C:\env" instead of reading an escape character in it.
-#undef TOML_HEADER_ONLY
-#undef TOML_SHARED_LIB
 #define TOML_ENABLE_UNRELEASED_FEATURES 1
-#define TOML_ENABLE_FORMATTERS 0
 #define toml toml_1_1
-#include <toml++/toml.h>
-
 #include "formats/text/document.h"
+#include "formats/text/toml_library.h"
 #include "formats/text/toml_text.h"
 
 namespace ortvet {
