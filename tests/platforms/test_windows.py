@@ -273,7 +273,8 @@ def test_qnn_is_no_alarm_on_x64_and_its_lost_back_end_is_named(wine, ortvet):
     assert (ids(report), report["findings"][0]["title"]) == (["ep.no-device"], "No Qualcomm NPU was found")
     (prefix / "Lib/site-packages/onnxruntime_qnn/libs/amd64/QnnHtp.dll").unlink()
     report = ortvet.check("--python", wine.spell(prefix), "--require", "qnn")
-    assert "missing: QnnHtp.dll" in report["findings"][0]["evidence"]
+    assert ids(report) == ["ep.no-device", "ep.library-missing"]
+    assert "missing: QnnHtp.dll" in report["findings"][1]["evidence"]
 
 
 def test_directml_without_a_gpu_is_never_called_verified(wine, ortvet):
