@@ -10,6 +10,11 @@ from playwright.sync_api import sync_playwright
 ROUNDS = 5
 # Each page's path, and a part that it has only when its answer is drawn.
 PAGES = {"Fleet": ("", ".tile"), "Devices": ("devices", "tbody tr")}
+# Ends one frame after the part appears.
+UNTIL_DRAWN = """async (part) => {
+  while (!document.querySelector(part)) await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+}"""
 
 
 def drawing_times(hub: Hub) -> dict[str, list[float]]:
@@ -28,6 +33,6 @@ def drawing_times(hub: Hub) -> dict[str, list[float]]:
             page.goto("about:blank")
             began = time.perf_counter()
             page.goto(f"{url}#/{path}", wait_until="commit")
-            page.wait_for_selector(drawn)
+            page.evaluate(UNTIL_DRAWN, drawn)
             times[name].append(time.perf_counter() - began)
     return times
