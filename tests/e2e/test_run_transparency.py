@@ -51,7 +51,7 @@ def take_default_signals():
     [
         "printf 'a\\0b' | RUN od -c; echo $?",
         "RUN sh -c 'for i in $(seq 300); do echo out $i; echo err $i >&2; done' 2>&1 | cksum",
-        "RUN sh -c 'head -c 5000000 /dev/zero >&2; exit 7' 2>&1 >/dev/null | cksum; echo ${PIPESTATUS[0]}",
+        "exec 3>&1; RUN sh -c 'head -c 5000000 /dev/zero >&2; exit 7' 2>&1 >&3 | cksum; echo $PIPESTATUS",
         "RUN yes | head -1; echo ${PIPESTATUS[0]}",
         "RUN sh -c 'while echo more >&2; do :; done' 2>&1 | head -1; echo ${PIPESTATUS[0]}",
         "RUN sh -c 'echo three >&3; ls /proc/$$/fd' 3>&1",
