@@ -51,8 +51,9 @@ Result<> Connections::open_writer() {
   writer_ = *std::move(writer);
   if (writer_->is_postgres()) return {};
   // With a longer write-ahead log, a page that is written many times is copied to the database only once.
-  return writer_->script(
-      "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 134217728");
+  constexpr int kLogPages = 16384;
+  writer_->checkpoint_after(kLogPages);
+  return writer_->script("PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 134217728");
 }
 
 Result<> Connections::keep_waiting() {
@@ -78,14 +79,14 @@ void Connections::write_until(const std::stop_token& stop) {
       commit(batch, batch.size() == 1 ? kTriesAlone : 1);
     } else if (guard_ != nullptr) {
       // An idle hub must notice a fault too.
-      static_cast<void>(guard_->write([] { return Result<>(); }));
+      static_cast<void>(guard_->check_contents());
     }
   }
 }
 
 Result<> Connections::transaction(const std::function<Result<>()>& work) {
   const auto run = [&] { return writer_->transaction(work); };
-  return guard_ != nullptr ? guard_->write(run) : run();
+  return guard_ != nullptr ? guard_->write(*writer_, run) : run();
 }
 
 void Connections::commit(std::span<Pending* const> batch, int tries) {

@@ -41,6 +41,10 @@ class Database {
   virtual Result<> each(const std::string& sql, const Values& values,
                         const std::function<void(Row)>& visit) = 0;
   virtual Result<> script(const std::string& sql) = 0;
+  /// SQLite only. A commit runs a checkpoint once the write-ahead log has this many pages.
+  virtual void checkpoint_after(int /*pages*/) {}
+  /// SQLite only. How many checkpoints this connection has run. Nothing else changes the main file.
+  virtual std::int64_t checkpoints() const { return 0; }
 
   Result<> run(const std::string& sql, const Values& values = {});
   Result<Rows> query(const std::string& sql, const Values& values = {});

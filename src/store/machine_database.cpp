@@ -31,7 +31,7 @@ Result<> MachineDatabase::connect() {
 Result<> MachineDatabase::each(const std::string& sql, const Values& values,
                                const std::function<void(Row)>& visit) {
   ORTVET_TRY(connect());
-  return guard_->write([&] { return database_->each(sql, values, visit); });
+  return guard_->write(*database_, [&] { return database_->each(sql, values, visit); });
 }
 
 Result<> MachineDatabase::script(const std::string& sql) {
@@ -40,8 +40,6 @@ Result<> MachineDatabase::script(const std::string& sql) {
   return guard_->observe(database_->script(sql));
 }
 
-Result<> MachineDatabase::check() {
-  return guard_ == nullptr ? Result<>() : guard_->write([] { return Result<>(); });
-}
+Result<> MachineDatabase::check() { return guard_ == nullptr ? Result<>() : guard_->check_contents(); }
 
 }  // namespace ortvet

@@ -13,6 +13,8 @@ namespace ortvet {
 namespace {
 
 constexpr int kBusyTimeoutMs = 5000;
+// SQLite's own default.
+constexpr int kCheckpointPages = 1000;
 
 class Sqlite : public Database {
  public:
@@ -55,8 +57,23 @@ class Sqlite : public Database {
     return {};
   }
 
+  void checkpoint_after(int pages) override {
+    checkpoint_pages_ = pages;
+    sqlite3_wal_hook(connection_.get(), after_commit, this);
+  }
+  std::int64_t checkpoints() const override { return checkpoints_; }
+
  private:
   using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+  /// Does what SQLite's automatic checkpoint does, and counts it.
+  static int after_commit(void* self, sqlite3* connection, const char* name, int pages) {
+    if (auto& database = *static_cast<Sqlite*>(self); pages >= database.checkpoint_pages_) {
+      sqlite3_wal_checkpoint(connection, name);
+      ++database.checkpoints_;
+    }
+    return SQLITE_OK;
+  }
 
   Result<> step_through(sqlite3_stmt* statement, const std::function<void(Row)>& visit) const {
     std::vector<std::string_view> row;
@@ -84,6 +101,8 @@ class Sqlite : public Database {
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::unordered_map<std::string, Statement> statements_;
+  int checkpoint_pages_ = 0;
+  std::int64_t checkpoints_ = 0;
 };
 
 }  // namespace
@@ -96,6 +115,7 @@ Result<std::unique_ptr<Database>> open_sqlite(const std::string& path) {
   if (code != SQLITE_OK) return database->error();
   if (sqlite3_db_readonly(connection, "main") == 1) return Error{"it is read-only", EROFS};
   sqlite3_busy_timeout(connection, kBusyTimeoutMs);
+  database->checkpoint_after(kCheckpointPages);
   return std::unique_ptr<Database>(std::move(database));
 }
 

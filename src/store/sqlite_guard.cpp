@@ -15,8 +15,8 @@ Result<> check_integrity(Database& database) {
 SqliteGuard::SqliteGuard(std::string path, std::string advice)
     : path_(std::move(path)),
       advice_(std::move(advice)),
-      after_last_write_(file_info(path_).value_or({})),
-      inode_(after_last_write_.inode),
+      trusted_(file_info(path_).value_or({})),
+      inode_(trusted_.inode),
       log_inode_(file_info(path_ + "-wal").value_or({}).inode) {}
 
 Error SqliteGuard::set_fault(const std::string& message) {
@@ -50,15 +50,23 @@ Result<> SqliteGuard::observe(const Result<>& result) {
   return set_fault(fmt::format("{} is damaged; {}", base_name(path_), advice_));
 }
 
-Result<> SqliteGuard::write(const std::function<Result<>()>& work) {
+Result<> SqliteGuard::check_contents() {
   ORTVET_TRY(check());
-  if (file_info(path_).value_or({}) != after_last_write_) {
-    // A connection that is in use would read the pages from its cache.
-    const auto fresh = open_sqlite(path_);
-    ORTVET_TRY(observe(fresh ? check_integrity(**fresh) : fresh.error()));
-  }
+  const FileInfo now = file_info(path_).value_or({});
+  if (now == trusted_) return {};
+  // A connection that is in use would read the pages from its cache.
+  const auto fresh = open_sqlite(path_);
+  ORTVET_TRY(observe(fresh ? check_integrity(**fresh) : fresh.error()));
+  trusted_ = now;
+  return {};
+}
+
+Result<> SqliteGuard::write(const Database& writer, const std::function<Result<>()>& work) {
+  ORTVET_TRY(check_contents());
+  const std::int64_t checkpoints = writer.checkpoints();
   const Result<> result = observe(work());
-  after_last_write_ = file_info(path_).value_or({});
+  // A change without a checkpoint is another program's, and the next call must see it.
+  if (writer.checkpoints() != checkpoints) trusted_ = file_info(path_).value_or({});
   return result ? check() : result;
 }
 

@@ -22,9 +22,11 @@ class SqliteGuard {
 
   /// Fails after any fault, and looks for a deleted or replaced file.
   Result<> check();
-  /// Runs `work` between two checks. If another program has changed the file, its integrity is checked first.
-  /// Only one thread at a time may call this.
-  Result<> write(const std::function<Result<>()>& work);
+  /// Like `check`, and checks the file's integrity if another program has changed the file. Only one thread
+  /// at a time may call this or `write`.
+  Result<> check_contents();
+  /// Runs `work`, which uses `writer`, between two checks.
+  Result<> write(const Database& writer, const std::function<Result<>()>& work);
   /// Passes a result on, and keeps it as the fault if it shows damage.
   Result<> observe(const Result<>& result);
 
@@ -34,7 +36,8 @@ class SqliteGuard {
 
   std::string path_;
   std::string advice_;
-  FileInfo after_last_write_;
+  /// The file after its last integrity check, or after our own last checkpoint.
+  FileInfo trusted_;
   std::uint64_t inode_;
   /// 0 if there is no write-ahead log.
   std::uint64_t log_inode_;

@@ -34,8 +34,6 @@ def test_a_zeroed_page_is_found_at_the_start(hub, table):
 def test_a_page_that_is_zeroed_while_it_runs_is_found(hub):
     device = hub.add("a", healthy())
     hub.restart()
-    # The hub takes a change during one of its own writes for its own. This sample is its last write.
-    eventually(lambda: hub.items("policies")[0]["history"])
     zero_root_page(hub.state / "hub.db", "changes_by_time")
     assert_refuses_everything(hub, device, "hub.db is damaged")
 
