@@ -14,24 +14,34 @@ std::map<std::string, std::string> venv_settings(const FileSystem& files, const 
   return parse_pairs(files.read_or_empty(prefix + "/pyvenv.cfg"));
 }
 
+/// For an interpreter whose name has no version, such as a copy called python3.
+std::string likeliest_library_name(const FileSystem& files, const std::string& program,
+                                   const std::string& prefix) {
+  Strings names = files.list(prefix + "/lib");
+  std::erase_if(names, [&](const std::string& name) {
+    return !name.starts_with("python") || !contains(name, ".") || !files.is_folder(prefix + "/lib/" + name);
+  });
+  const auto size = [&](const std::string& path) { return files.stat(path).value_or({.size = -1}).size; };
+  // Debian has directories for other versions too, which hold only a part of the standard library.
+  const auto rank = [&](const std::string& name) {
+    return std::tuple(files.is_file(program) && size(path_in(parent_of(program), name)) == size(program),
+                      files.is_file(fmt::format("{}/lib/{}/os.py", prefix, name)),
+                      version_or_zero(trim(name, "python")));
+  };
+  return names.empty() ? "" : *std::ranges::max_element(names, {}, rank);
+}
+
 /// "python3.12": the name of the directory under lib.
 std::string library_name(const FileSystem& files, const std::string& executable, const std::string& prefix) {
   const std::string program = files.real_path(executable);
+  const std::string name = base_name(program);
   // A virtual environment's link may lead to another version than the one that made its directories.
-  for (const std::string& own : {prefix, parent_of(parent_of(program))}) {
-    if ((own == prefix || contains(base_name(program), "python3.")) &&
-        files.is_folder(own + "/lib/" + base_name(program)))
-      return base_name(program);
-  }
-  std::string newest;
-  for (const std::string& name : files.list(prefix + "/lib")) {
-    const auto version = [](const std::string& text) { return version_or_zero(trim(text, "python")); };
-    if (name.starts_with("python") && contains(name, ".") &&
-        files.is_folder(fmt::format("{}/lib/{}", prefix, name)) && version(name) > version(newest)) {
-      newest = name;
-    }
-  }
-  return base_name(executable).starts_with("python") ? newest : "";
+  const bool is_own =
+      files.is_folder(prefix + "/lib/" + name) ||
+      (contains(name, "python3.") && files.is_folder(parent_of(parent_of(program)) + "/lib/" + name));
+  // Debian's lib/python3 serves all versions.
+  if (is_own && contains(name, ".")) return name;
+  return base_name(executable).starts_with("python") ? likeliest_library_name(files, program, prefix) : "";
 }
 
 Strings site_folders(const FileSystem& files, const std::string& prefix, const std::string& name) {

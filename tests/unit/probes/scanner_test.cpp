@@ -2,6 +2,7 @@
 #include "probes/scanner.h"
 
 #include "platform/memory_file_system.h"
+#include "probes/ecosystems/python/layout.h"
 #include "shared_object.h"
 #include "support.h"
 
@@ -91,6 +92,20 @@ TEST_F(FakeMachine, GivesTheMachinesFacts) {
   EXPECT_EQ(facts.system.memory_bytes, 4096 * 1024);
   EXPECT_EQ(snapshot.readings.memory_available_bytes, 1024 * 1024);
   EXPECT_THAT(facts.homes, ElementsAre(Home{"app", "/srv/app"}));
+}
+
+TEST_F(FakeMachine, FindsTheVersionOfAnInterpreterThatIsACopy) {
+  const auto version = [&](const std::string& path) { return read_layout(*files, path).version; };
+  for (const char* name : {"python3", "python", "python3.11"})
+    files->add_program(path_in("/opt/py/bin", name), "an interpreter");
+  files->add_program("/opt/py/bin/python3.13", "another interpreter");
+  for (const char* path : {"python3/dist-packages/a.py", "python3.11/os.py", "python3.13/os.py",
+                           "python3.14/lib2to3/a.py", "python/a.py"})
+    files->add_file(path_in("/opt/py/lib", path));
+  EXPECT_EQ(version("/opt/py/bin/python3"), "3.11");
+  EXPECT_EQ(version("/opt/py/bin/python"), "3.11");
+  files->add_program("/opt/py/bin/python-copy", "a copy with no original beside it");
+  EXPECT_EQ(version("/opt/py/bin/python-copy"), "3.13");
 }
 
 TEST_F(FakeMachine, RecordsWhatNeedsAProgramAsNotKnown) {
