@@ -88,6 +88,12 @@ def test_a_bad_requirements_file_is_refused(content, message, ortvet):
         (["--platform", "win_amd64", "--python-version", "2.7"], "from 3.6 on"),
         ([*LINUX, "--all"], "describe another machine"),
         (["--install", " "], "names no package"),
+        (
+            ["--install", "pyproject.toml"],
+            "pyproject.toml is a dependency file, and not a package; give it with -r",
+        ),
+        (["--install", "app/uv.lock"], "give it with -r"),
+        (["--install", "pip install onnx requirements.txt"], "give it with -r"),
         (["--build=--update"], "needs --source DIR or --ort-version V"),
         (["--build", "--update", "--source", "."], "not a checkout"),
         (["--build", "--update", "--ort-version", "main"], "not a release"),

@@ -2,6 +2,7 @@
 
 #include "core/paths.h"
 #include "core/version.h"
+#include "formats/project/project_file.h"
 #include "formats/text/pattern.h"
 #include "formats/text/shell_words.h"
 
@@ -74,6 +75,13 @@ Strings whole_requirements(const Strings& words) {
   return requirements;
 }
 
+/// Some packages have names like those of files: ruamel.yaml, flufl.lock, pipfile.
+bool is_dependency_file(const std::string& word) {
+  return word.find_first_of("@;") == std::string::npos && !contains(word, "://") &&
+         (word.ends_with(".txt") || word.ends_with(".toml") || word.ends_with(".yml") || is_lock_name(word) ||
+          is_in(base_name(word), {"Pipfile", "environment.yaml", "requirements.in"}));
+}
+
 Result<> refuse_file(const std::string& /*path*/, bool /*constraints*/, InstallCommand& /*command*/) {
   return fail("-r and -c name a file, which is not read from here; give the requirements directly");
 }
@@ -105,8 +113,11 @@ class TypedReader {
 
  private:
   Result<> add_arguments(const PipArguments& arguments, InstallCommand& command) const {
-    for (const std::string& text : whole_requirements(arguments.positionals))
+    for (const std::string& text : whole_requirements(arguments.positionals)) {
+      if (is_dependency_file(text))
+        return fail("{} is a dependency file, and not a package; give it with -r", text);
       ORTVET_TRY(add_requirement(text, {}, command));
+    }
     const auto include = [&](const std::string& path, bool constraints, InstallCommand& into) {
       return include_(path_in(folder_, path), constraints, into);
     };
