@@ -6,6 +6,7 @@ import { ignoreStrayDrops } from "./components/fields.js";
 import { pageHeader, tabs } from "./components/page-header.js";
 import { clearOutdatedNotice, startPageNotices } from "./components/page-notice.js";
 import { ApiError, fetchJson } from "./lib/api.js";
+import { whenBack } from "./lib/connection.js";
 import { elementById, fill } from "./lib/dom.js";
 import { listed } from "./lib/format.js";
 import { currentRoute, onNavigation } from "./lib/router.js";
@@ -17,6 +18,7 @@ import { MACHINE_PAGES, findPage } from "./views/pages.js";
 
 /**
  * @import {Child} from "./lib/dom.js"
+ * @import {Page} from "./views/pages.js"
  * @import {About} from "ortvet/daemon"
  */
 
@@ -31,6 +33,18 @@ let visit = new AbortController();
 let shownPath = null;
 
 /**
+ * @param {Page} page
+ * @param {AbortSignal} signal
+ */
+function loadView(page, signal) {
+  return page.load().catch(() => {
+    // A browser does not try a failed import again until the document is reloaded.
+    whenBack(signal, () => location.reload());
+    throw new ApiError(0, "ortvet does not answer");
+  });
+}
+
+/**
  * @param {AbortSignal} signal
  * @param {() => void} onAbout Called when the kind of server is known.
  * @returns {Promise<Child>}
@@ -42,6 +56,7 @@ async function build(signal, onAbout) {
   const { pages, tab, page, device } = findPage(about, path);
   fill(elementById("masthead"), pageHeader(about, tabs("Pages", pages, "", tab)));
   if (!page) throw new ApiError(404, "the dashboard has no such page");
+  const pageView = await loadView(page, signal);
   const base = device ? `devices/${device}/` : "";
   const context = { about, base, query, signal };
   const header = device && (await deviceHeader(device, context, tabs("This device", MACHINE_PAGES, base, page)));
@@ -49,7 +64,7 @@ async function build(signal, onAbout) {
     about.history_problem &&
     callout("warning", `Reports are current, but are not being stored: ${about.history_problem}.`);
   // A device that has sent nothing yet must still show its name and the Revoke button.
-  const view = await page.view(context).catch((error) => (header ? failure(error, signal) : Promise.reject(error)));
+  const view = await pageView(context).catch((error) => (header ? failure(error, signal) : Promise.reject(error)));
   return [historyWarning, header, view];
 }
 

@@ -178,3 +178,12 @@ def test_a_stopped_hub_is_noticed_and_so_is_its_return(tab, hub):
     with hub.away():
         expect(notice).to_be_visible()
     expect(notice).to_have_count(0)
+
+
+def test_a_page_whose_code_did_not_arrive_is_drawn_when_the_hub_answers_again(tab, hub):
+    tab.tolerate("net::ERR_")
+    page = tab.open(hub.url, "devices", token=hub.tokens["reader"]).page
+    page.route("**/views/events.js", lambda route: route.abort(), times=1)
+    page.get_by_role("link", name="Events").click()
+    expect(page.get_by_role("heading", name="does not answer")).to_be_visible()
+    expect(page.get_by_role("heading", name="Events", exact=True)).to_be_visible()

@@ -1,19 +1,10 @@
 // Finds the page for a URL. A hub's device has the pages of a daemon.
-import { accessView } from "./access.js";
-import { askFleetView, askMachineView } from "./ask.js";
-import { devicesView } from "./devices.js";
-import { eventsView } from "./events.js";
-import { fleetView } from "./fleet.js";
-import { historyView } from "./history.js";
-import { logView } from "./log.js";
-import { overviewView } from "./overview.js";
-import { policiesView } from "./policies.js";
-import { reportFileView } from "./report-file.js";
+// A page's code is loaded when the page is first opened, as loading all code would take longer than any answer.
 
 /**
  * @import {About} from "ortvet/daemon"
  * @import {Child} from "../lib/dom.js"
- * @typedef {{path: string, title: string, view: View, adminOnly?: boolean}} Page
+ * @typedef {{path: string, title: string, load: () => Promise<View>, adminOnly?: boolean}} Page
  */
 
 /**
@@ -25,24 +16,28 @@ import { reportFileView } from "./report-file.js";
 
 /** @type {Page[]} */
 export const MACHINE_PAGES = [
-  { path: "", title: "Overview", view: overviewView },
-  { path: "ask", title: "Can it run this?", view: askMachineView },
-  { path: "log", title: "Explain a log", view: logView },
-  { path: "history", title: "History", view: historyView },
+  { path: "", title: "Overview", load: async () => (await import("./overview.js")).overviewView },
+  { path: "ask", title: "Can it run this?", load: async () => (await import("./ask.js")).askMachineView },
+  { path: "log", title: "Explain a log", load: async () => (await import("./log.js")).logView },
+  { path: "history", title: "History", load: async () => (await import("./history.js")).historyView },
 ];
 
 /** @type {Page} */
-const REPORT_PAGE = { path: "report", title: "Open a report", view: reportFileView };
+const REPORT_PAGE = {
+  path: "report",
+  title: "Open a report",
+  load: async () => (await import("./report-file.js")).reportFileView,
+};
 
 /** @type {Page[]} */
 const HUB_PAGES = [
-  { path: "", title: "Fleet", view: fleetView },
-  { path: "ask", title: "Who can run this?", view: askFleetView },
-  { path: "devices", title: "Devices", view: devicesView },
-  { path: "policies", title: "Policies", view: policiesView },
-  { path: "events", title: "Events", view: eventsView },
+  { path: "", title: "Fleet", load: async () => (await import("./fleet.js")).fleetView },
+  { path: "ask", title: "Who can run this?", load: async () => (await import("./ask.js")).askFleetView },
+  { path: "devices", title: "Devices", load: async () => (await import("./devices.js")).devicesView },
+  { path: "policies", title: "Policies", load: async () => (await import("./policies.js")).policiesView },
+  { path: "events", title: "Events", load: async () => (await import("./events.js")).eventsView },
   REPORT_PAGE,
-  { path: "access", title: "Access", view: accessView, adminOnly: true },
+  { path: "access", title: "Access", load: async () => (await import("./access.js")).accessView, adminOnly: true },
 ];
 
 /**
