@@ -58,7 +58,7 @@ std::string hashed_name(std::string name, std::string_view replaced, const std::
   return std::string(name.begin(), end) + "-" + sha256_base64url(hashed).substr(0, kHashLength);
 }
 
-/// uv and pipenv accept a `.venv` that is a file, and names the environment.
+/// A `.venv` that is a file names the environment, as in PEP 832.
 std::string venv_redirect(const ProjectDirectory& directory) {
   return directory.has(".venv") ? directory.read(".venv") : "";
 }
@@ -207,22 +207,30 @@ PossibleProject pixi_project(const ProjectDirectory& directory) {
 }
 
 PossibleProject pipenv_project(const ProjectDirectory& directory) {
-  if (!directory.has("Pipfile")) return std::nullopt;
+  // From 2027, pipenv starts a project with pyproject.toml and pylock.toml.
+  const std::string manifest = directory.first_of({"Pipfile", "pyproject.toml"});
+  const bool has_pipfile = manifest == "Pipfile";
+  if (manifest.empty() || !(has_pipfile || directory.pyproject.has("tool/pipenv") ||
+                            contains(directory.read("pylock.toml"), "created-by = \"pipenv\"")))
+    return std::nullopt;
   const std::string home = directory.expanded(directory.variable_or(
       "WORKON_HOME",
       kWindows ? "~/.virtualenvs"
                : xdg_folder(directory.host.variables, "XDG_DATA_HOME", ".local/share") + "/virtualenvs"));
   const std::string name = directory.variable_or(
       "PIPENV_CUSTOM_VENV_NAME",
-      hashed_name(base_name(directory.path), " &$`!*@\"()[]\\\r\n\t", directory.at("Pipfile")));
+      hashed_name(base_name(directory.path), " &$`!*@\"()[]\\\r\n\t", directory.at(manifest)));
   const auto in_project = parse_bool(directory.variable_or(
       "PIPENV_VENV_IN_PROJECT",
-      ManagerSettings::from_toml(directory.read("Pipfile")).text("pipenv/venv_in_project").value_or("")));
-  ProjectLocation project{directory.path, ProjectManager::pipenv, "Pipfile",
-                          directory.first_of({"Pipfile.lock"})};
+      (has_pipfile ? ManagerSettings::from_toml(directory.read(manifest)).text("pipenv/venv_in_project")
+                   : directory.pyproject.text("tool/pipenv/venv_in_project"))
+          .value_or("")));
+  ProjectLocation project{directory.path, ProjectManager::pipenv, manifest,
+                          directory.first_of({has_pipfile ? "Pipfile.lock" : "pylock.toml"})};
   project.watched = {home};
   if (const std::string redirect = venv_redirect(directory); !redirect.empty()) {
-    project.prefixes = {base_name(redirect) == redirect ? path_in(home, redirect) : directory.at(redirect)};
+    const bool is_name = base_name(redirect) == redirect && !directory.has(path_in(redirect, "pyvenv.cfg"));
+    project.prefixes = {is_name ? path_in(home, redirect) : directory.at(redirect)};
     return project;
   }
   if (in_project != true) {
@@ -301,6 +309,8 @@ PossibleProject plain_project(const ProjectDirectory& directory) {
   const bool has_files = !project.manifest_file.empty() || !project.lock_file.empty();
   project.other_prefixes = local_environments(directory, has_files, "pyvenv.cfg");
   project.prefixes = project.other_prefixes;
+  if (const std::string redirect = venv_redirect(directory); !redirect.empty())
+    project.prefixes.insert(project.prefixes.begin(), directory.at(redirect));
   std::ranges::copy(local_environments(directory, has_files, "conda-meta"),
                     std::back_inserter(project.prefixes));
   std::ranges::copy(embedded, std::back_inserter(project.prefixes));

@@ -73,6 +73,18 @@ def only(report):
         ("pixi", {"pixi.toml": '[workspace]\nplatforms = ["linux-64"]\n'}, "{app}/.pixi/envs/default", {}),
         ("pipenv", {"Pipfile": "[packages]\n"}, "{home}/.local/share/virtualenvs/my_app-{pipfile}", {}),
         ("pipenv", {"Pipfile": "[packages]\n", ".venv": "mine\n"}, "{home}/w/mine", {"WORKON_HOME": "~/w"}),
+        ("pipenv", {"pyproject.toml": PYPROJECT + "\n[tool.pipenv]\n", ".venv": "mine\n"}, "{app}/mine", {}),
+        (
+            "pipenv",
+            {
+                "pyproject.toml": PYPROJECT,
+                "pylock.toml": 'lock-version = "1.0"\ncreated-by = "pipenv"\n',
+                ".venv": "../far\n",
+            },
+            "{home}/far",
+            {},
+        ),
+        ("pip", {"pyproject.toml": PYPROJECT, ".venv": "../far\n"}, "{home}/far", {}),
         (
             "conda",
             {"environment.yml": "name: 'ml' # ours\ndependencies: [numpy]\n"},

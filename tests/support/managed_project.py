@@ -60,20 +60,22 @@ def manifest_of(style, requirements, pythons):
             f'[dependencies]\npython = "{PYTHON}.*"\n\n{NOTE}\n[pypi-dependencies]\n' + entries(requirements),
         ),
         "pipenv": ("Pipfile", f"{NOTE}\n[packages]\n" + entries(requirements)),
+        "pipenv-pyproject": ("pyproject.toml", standard),
         "pip": ("requirements.txt", f"{NOTE}\n" + "".join(lines)),
         "conda": (
             "environment.yml",
             f"prefix: ./env\nchannels:\n  - conda-forge\n{NOTE}\ndependencies:\n  - python={PYTHON}\n"
             "  - pip\n  - pip:\n" + "".join(f"      - {line}" for line in lines),
         ),
-    }[style]
+    }["pipenv" if style.startswith("pipenv-20") else style]
 
 
 class ManagedProject:
     def __init__(self, directory: Path, style):
         self.directory, self.style = directory, style
         self.manager = style.partition("-")[0]
-        self.variables = project_managers.variables("pip" if self.manager == "conda" else self.manager)
+        release = style if style in project_managers.FROM_THE_INDEX else self.manager
+        self.variables = project_managers.variables("pip" if self.manager == "conda" else release)
         # Nothing here damages a linked file. For pip, "0" turns compiling off.
         self.variables |= {"UV_PYTHON_DOWNLOADS": "never", "UV_LINK_MODE": "hardlink", "PIP_NO_COMPILE": "0"}
         self.prefix = directory / {"pixi": ".pixi/envs/default", "conda": "env"}.get(self.manager, ".venv")

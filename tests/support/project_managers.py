@@ -7,7 +7,13 @@ from support.environments import INSTALLING, UV, kept_conda, virtual_environment
 from support.kept import kept
 
 # PDM crashes with hishel 2.
-FROM_THE_INDEX = {"poetry": ["poetry"], "pdm": ["pdm", "hishel<2"], "pipenv": ["pipenv"]}
+FROM_THE_INDEX = {
+    "poetry": ["poetry"],
+    "pdm": ["pdm", "hishel<2"],
+    "pipenv": ["pipenv"],
+    "pipenv-2023": ["pipenv==2023.12.1"],
+    "pipenv-2025": ["pipenv==2025.0.4"],
+}
 
 
 @functools.cache
@@ -18,7 +24,7 @@ def program(name):
     if name == "pixi":
         return kept_conda(name, name) / "bin" / name
     prefix = kept(name, lambda new: virtual_environment(new, "3.11", *FROM_THE_INDEX[name], manager="uv"))
-    return prefix / "bin" / name
+    return prefix / "bin" / name.partition("-")[0]
 
 
 def variables(name):
@@ -27,7 +33,7 @@ def variables(name):
     def link(folder):
         folder.mkdir()
         if name != "pip":
-            (folder / name).symlink_to(program(name))
+            (folder / program(name).name).symlink_to(program(name))
 
     links = kept(f"{name}-on-path", link)
     hidden = ("VIRTUAL_ENV", "CONDA_PREFIX", "PIP_FIND_LINKS")

@@ -1,4 +1,5 @@
-// A project of Pipenv. Its commands drop the comment on a line that they change, so ortvet edits the Pipfile.
+// A project of Pipenv. Its commands drop the comment on a line that they change, so ortvet edits the
+// manifest.
 #include "fixes/projects/manager.h"
 #include "formats/text/toml_edit.h"
 
@@ -9,20 +10,27 @@ class PipenvManager final : public Manager {
  public:
   ManagerTraits traits() const override { return {.sync = "pipenv sync", .adds = false, .needs_stub = true}; }
 
-  Result<Operations> keep_out(const Project& /*project*/, const Exclusion& exclusion) const override {
-    EditToml edit = entry(exclusion.name, "{ file = " + toml_string(exclusion.stub) + " }");
-    if (const DeclaredRequirement* declared = exclusion.declared) {
-      if (declared->group) return fail("the project requires {} in another category", exclusion.name);
-      edit.before = declared->direct ? "{ file = ... }" : toml_string(exclusion.specifier());
+  Result<Operations> keep_out(const Project& project, const Exclusion& exclusion) const override {
+    const DeclaredRequirement* declared = exclusion.declared;
+    if (declared != nullptr && declared->group)
+      return fail("the project requires {} in another category", exclusion.name);
+    if (has_pyproject(project))
+      return Operations{replacement(exclusion, exclusion.name + " @ " + exclusion.stub)};
+    // Pipenv 2027 locks a local `file` as a `path`, and `install --deploy` then rejects the difference.
+    EditToml edit = entry(exclusion.name, "{ path = " + toml_string(exclusion.stub) + " }");
+    if (declared != nullptr) {
+      edit.before = declared->direct ? "{ path = ... }" : toml_string(exclusion.specifier());
     }
     return Operations{edit};
   }
 
-  Operations let_in(const Project& /*project*/, const Exclusion& exclusion) const override {
+  Operations let_in(const Project& project, const Exclusion& exclusion) const override {
+    if (has_pyproject(project)) return {replacement(exclusion, "")};
     return {EditToml{"Pipfile", {"packages"}, exclusion.name, EditToml::Action::erase}};
   }
 
-  Operation new_requirement(const Project& /*project*/, const EditRequirement& edit) const override {
+  Operation new_requirement(const Project& project, const EditRequirement& edit) const override {
+    if (has_pyproject(project)) return edit;
     const Requirement requirement = Requirement::parse(edit.after).value_or(Requirement{});
     const std::string version =
         toml_string(requirement.specifier.empty() ? "*" : requirement.specifier.str());
@@ -36,13 +44,23 @@ class PipenvManager final : public Manager {
   CommandLine command(const RunManager& operation) const override {
     const CommandLine pipenv{{Word::Kind::program, operation.program}};
     const CommandLine dev = operation.groups.empty() ? CommandLine{} : CommandLine{"--dev"};
-    // `pipenv lock` would upgrade every package.
+    // `pipenv lock` would upgrade every package. With no names, `upgrade` locks the changed entries. With
+    // names, Pipenv 2025 and older would reset those entries to "*".
     if (operation.action == RunManager::Action::lock)
-      return pipenv + CommandLine{"upgrade", "--lock-only"} + dev + package_words(operation.packages);
-    return pipenv + CommandLine{"sync"} + dev;
+      return pipenv + CommandLine{"upgrade", "--lock-only"} + dev;
+    // Pipenv 2023 has locked nothing yet. Unlike `sync`, `install` renews a lock that is out of date.
+    return pipenv + CommandLine{"install"} + dev;
   }
 
  private:
+  static bool has_pyproject(const Project& project) { return project.manifest_file == "pyproject.toml"; }
+
+  static EditRequirement replacement(const Exclusion& exclusion, const std::string& text) {
+    const DeclaredRequirement* declared = exclusion.declared;
+    return {"pyproject.toml", declared != nullptr ? declared->line : 0,
+            declared != nullptr ? declared->text : "", text};
+  }
+
   static EditToml entry(const std::string& name, const std::string& value) {
     return {"Pipfile", {"packages"}, name, EditToml::Action::set, value};
   }
