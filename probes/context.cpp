@@ -16,6 +16,7 @@ const Strings& recorded_variables() {
                                 "LD_PRELOAD",
                                 "NVIDIA_VISIBLE_DEVICES",
                                 "OMP_NUM_THREADS",
+                                "OPENBLAS_CORETYPE",
                                 "ORT_DISABLE_TELEMETRY",
                                 "ORT_DYLIB_PATH",
                                 "ORT_INTRA_OP_NUM_THREADS",

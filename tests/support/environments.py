@@ -14,7 +14,8 @@ from support.program import ROOT
 UV = uv.find_uv_bin()
 # Copies, since a recipe that damages a linked file would damage the cache.
 INSTALLING = {
-    **os.environ,
+    # This would force the host's instructions on an emulated CPU.
+    **{name: value for name, value in os.environ.items() if name != "OPENBLAS_CORETYPE"},
     "UV_SYSTEM_CERTS": "1",
     "UV_LINK_MODE": "copy",
     "MAMBA_ALWAYS_COPY": "true",

@@ -158,9 +158,21 @@ std::optional<Issue> illegal_instruction(const CheckContext& context, const Fail
   issue.finding.related = {failure_text.subject};
   if (!failure_text.failure.frames.empty())
     issue.finding.evidence.push_back("the failure happened in " + failure_text.failure.frames.front());
-  if (const Baseline* baseline = find_by(context.knowledge.releases.baseline, &Baseline::package, culprit)) {
+  const Baseline* baseline = find_by(context.knowledge.releases.baseline, &Baseline::package, culprit);
+  const Package* package = context.environment.package(culprit);
+  if (baseline != nullptr && (package == nullptr || !Specifier::parse(baseline->without)
+                                                         .value_or(Specifier{})
+                                                         .allows(version_or_zero(package->version)))) {
     issue.finding.evidence.push_back(fmt::format("its newer wheels need {}", prose_list(baseline->features)));
     issue.remedies.push_back({{.packages = {culprit + baseline->without}}});
+  }
+  const auto& variables = context.environment.context.env;
+  if (const auto forced = variables.find("OPENBLAS_CORETYPE");
+      forced != variables.end() && culprit == "numpy") {
+    issue.finding.evidence.push_back(
+        fmt::format("{}='{}' makes NumPy use the code for that CPU", forced->first, forced->second));
+    issue.remedies.push_back(
+        {.text = "Let OpenBLAS detect the CPU.", .operations = {UnsetVariable{forced->first}}});
   }
   if (context.is_emulated())
     issue.remedies.push_back(
