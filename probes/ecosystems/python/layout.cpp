@@ -34,7 +34,7 @@ std::string likeliest_library_name(const FileSystem& files, const std::string& p
 /// "python3.12": the name of the directory under lib.
 std::string library_name(const FileSystem& files, const std::string& executable, const std::string& prefix) {
   const std::string program = files.real_path(executable);
-  const std::string name = base_name(program);
+  std::string name = base_name(program);
   // A virtual environment's link may lead to another version than the one that made its directories.
   const bool is_own =
       files.is_folder(prefix + "/lib/" + name) ||
