@@ -1,5 +1,5 @@
 // Finds the page for a URL. A hub's device has the pages of a daemon.
-// A page's code is loaded when the page is first opened, as loading all code would take longer than any answer.
+// A page's code is loaded when the page is first opened, so that the first page is drawn sooner.
 
 /**
  * @import {About} from "ortvet/daemon"

@@ -160,9 +160,7 @@ std::optional<Issue> illegal_instruction(const CheckContext& context, const Fail
     issue.finding.evidence.push_back("the failure happened in " + failure_text.failure.frames.front());
   const Baseline* baseline = find_by(context.knowledge.releases.baseline, &Baseline::package, culprit);
   const Package* package = context.environment.package(culprit);
-  if (baseline != nullptr && (package == nullptr || !Specifier::parse(baseline->without)
-                                                         .value_or(Specifier{})
-                                                         .allows(version_or_zero(package->version)))) {
+  if (baseline != nullptr && (package == nullptr || !satisfies(package->version, baseline->without))) {
     issue.finding.evidence.push_back(fmt::format("its newer wheels need {}", prose_list(baseline->features)));
     issue.remedies.push_back({{.packages = {culprit + baseline->without}}});
   }
