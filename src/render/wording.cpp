@@ -24,6 +24,8 @@ std::string provider_list(const EnvironmentVerdict& environment, bool verbose) {
     if (provider.is_unused_remote && !verbose) continue;
     Strings details;
     if (provider.stage) details.push_back(*provider.stage);
+    if (provider.state == ProviderState::broken && environment.status == Status::ok)
+      details.emplace_back("not required");
     for (const ProofDevice& device : provider.devices) {
       details.push_back(device.kind + (device.index ? fmt::format(" {}", *device.index) : "") +
                         (device.name ? ": " + *device.name : ""));
