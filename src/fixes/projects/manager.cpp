@@ -7,6 +7,11 @@ std::string Exclusion::specifier() const {
                              : "";
 }
 
+EditRequirement Exclusion::replace_with(const std::string& file, const std::string& text) const {
+  if (declared == nullptr) return {.file = file, .after = text};
+  return {file, declared->line, declared->text, text};
+}
+
 const Manager* manager_of(const ProjectManager& manager) {
   static const std::map<std::string, const Manager*> kAll{
       {"uv", &uv_manager()},      {"poetry", &poetry_manager()}, {"pdm", &pdm_manager()},

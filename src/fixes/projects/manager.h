@@ -22,6 +22,8 @@ struct Exclusion {
 
   /// The project's own bound, which still holds on the other platforms.
   std::string specifier() const;
+  /// Puts `text` in place of the project's own requirement, or adds it if there is none.
+  EditRequirement replace_with(const std::string& file, const std::string& text) const;
 };
 
 struct ManagerTraits {

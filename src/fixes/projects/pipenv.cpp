@@ -15,7 +15,7 @@ class PipenvManager final : public Manager {
     if (declared != nullptr && declared->group)
       return fail("the project requires {} in another category", exclusion.name);
     if (has_pyproject(project))
-      return Operations{replacement(exclusion, exclusion.name + " @ " + exclusion.stub)};
+      return Operations{exclusion.replace_with("pyproject.toml", exclusion.name + " @ " + exclusion.stub)};
     // Pipenv 2027 locks a local `file` as a `path`, and `install --deploy` then rejects the difference.
     EditToml edit = entry(exclusion.name, "{ path = " + toml_string(exclusion.stub) + " }");
     if (declared != nullptr) {
@@ -25,7 +25,7 @@ class PipenvManager final : public Manager {
   }
 
   Operations let_in(const Project& project, const Exclusion& exclusion) const override {
-    if (has_pyproject(project)) return {replacement(exclusion, "")};
+    if (has_pyproject(project)) return {exclusion.replace_with("pyproject.toml", "")};
     return {EditToml{"Pipfile", {"packages"}, exclusion.name, EditToml::Action::erase}};
   }
 
@@ -54,12 +54,6 @@ class PipenvManager final : public Manager {
 
  private:
   static bool has_pyproject(const Project& project) { return project.manifest_file == "pyproject.toml"; }
-
-  static EditRequirement replacement(const Exclusion& exclusion, const std::string& text) {
-    const DeclaredRequirement* declared = exclusion.declared;
-    return {"pyproject.toml", declared != nullptr ? declared->line : 0,
-            declared != nullptr ? declared->text : "", text};
-  }
 
   static EditToml entry(const std::string& name, const std::string& value) {
     return {"Pipfile", {"packages"}, name, EditToml::Action::set, value};

@@ -25,9 +25,7 @@ class PoetryManager final : public Manager {
     }
     // A path in [project] would have to be absolute. Poetry's table adds the path to a requirement there.
     if (declared != nullptr && declared->text == exclusion.name) return Operations{path};
-    return Operations{EditRequirement{path.file, declared != nullptr ? declared->line : 0,
-                                      declared != nullptr ? declared->text : "", exclusion.name},
-                      path};
+    return Operations{exclusion.replace_with(path.file, exclusion.name), path};
   }
 
   Operations let_in(const Project& /*project*/, const Exclusion& exclusion) const override {

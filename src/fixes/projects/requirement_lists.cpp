@@ -25,7 +25,7 @@ class ListManager final : public Manager {
     if (declared == nullptr) return Operations{added};
     if (declared->conda) return fail("{} comes from a conda channel", exclusion.name);
     if (exclusion.here.empty() || declared->direct || !declared->marker.empty())
-      return Operations{EditRequirement{file, declared->line, declared->text, exclusion.stub}};
+      return Operations{exclusion.replace_with(file, exclusion.stub)};
     return Operations{
         EditRequirement{file, declared->line, declared->text, declared->text, exclusion.elsewhere}, added};
   }
