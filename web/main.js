@@ -1,6 +1,5 @@
 // Draws the page that the URL names, each time the URL changes.
 import { callout } from "./components/common.js";
-import { deviceHeader } from "./components/device-header.js";
 import { removeDialogs } from "./components/dialog.js";
 import { ignoreStrayDrops } from "./components/fields.js";
 import { pageHeader, tabs } from "./components/page-header.js";
@@ -18,7 +17,6 @@ import { MACHINE_PAGES, findPage } from "./views/pages.js";
 
 /**
  * @import {Child} from "./lib/dom.js"
- * @import {Page} from "./views/pages.js"
  * @import {About} from "ortvet/daemon"
  */
 
@@ -33,11 +31,13 @@ let visit = new AbortController();
 let shownPath = null;
 
 /**
- * @param {Page} page
+ * Waits for code that is loaded on demand.
+ * @template T
+ * @param {Promise<T>} code
  * @param {AbortSignal} signal
  */
-function loadView(page, signal) {
-  return page.load().catch(() => {
+function loaded(code, signal) {
+  return code.catch(() => {
     // A browser does not try a failed import again until the document is reloaded.
     whenBack(signal, () => location.reload());
     throw new ApiError(0, "ortvet does not answer");
@@ -56,10 +56,12 @@ async function build(signal, onAbout) {
   const { pages, tab, page, device } = findPage(about, path);
   fill(elementById("masthead"), pageHeader(about, tabs("Pages", pages, "", tab)));
   if (!page) throw new ApiError(404, "the dashboard has no such page");
-  const pageView = await loadView(page, signal);
+  const headerCode = device ? import("./components/device-header.js") : null;
+  const [pageView, headers] = await loaded(Promise.all([page.load(), headerCode]), signal);
   const base = device ? `devices/${device}/` : "";
   const context = { about, base, query, signal };
-  const header = device && (await deviceHeader(device, context, tabs("This device", MACHINE_PAGES, base, page)));
+  const header =
+    device && (await headers?.deviceHeader(device, context, tabs("This device", MACHINE_PAGES, base, page)));
   const historyWarning =
     about.history_problem &&
     callout("warning", `Reports are current, but are not being stored: ${about.history_problem}.`);
