@@ -85,6 +85,7 @@ void Connections::write_until(const std::stop_token& stop) {
 }
 
 Result<> Connections::transaction(const std::function<Result<>()>& work) {
+  if (writer_ == nullptr) return guard_->check();
   const auto run = [&] { return writer_->transaction(work); };
   return guard_ != nullptr ? guard_->write(*writer_, run) : run();
 }
