@@ -44,6 +44,8 @@ target_compile_options(gmock PRIVATE -O0)
 file(GLOB zlib_sources "${sources}/zlib/*.c")
 list(FILTER zlib_sources EXCLUDE REGEX "/gz[a-z]*[.]c$")
 add_library(z STATIC ${zlib_sources})
+# Otherwise zlib takes macOS for the classic Mac OS, and defines fdopen as NULL.
+target_compile_definitions(z PRIVATE $<$<PLATFORM_ID:Darwin>:fdopen=fdopen>)
 
 set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
 foreach(option BUILD_DOCS BUILD_EXAMPLES BUILD_PKGCONFIG BUILD_TESTS BUILD_TOOLS DTD ENABLE_INSTALL SHARED_LIBS)
