@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "formats/binary/cuda_code.h"
 #include "formats/binary/elf.h"
 #include "formats/binary/loader_cache.h"
@@ -15,13 +17,15 @@ Model model_of(std::string_view bytes) {
 
 TEST(Elf, ReadsThisProgram) {
   if (!kLinux) GTEST_SKIP() << "it reads the files of Linux";
-  const Elf elf = *read_elf(random_access("/proc/self/exe"));
+  // Under qemu, stat on the link itself gives the size of qemu.
+  const auto program = random_access(std::filesystem::read_symlink("/proc/self/exe").string());
+  const Elf elf = *read_elf(program);
   EXPECT_THAT(elf.needed, Contains("libc.so.6"));
   EXPECT_THAT(elf.versions_needed.at("libc.so.6"), Contains(testing::StartsWith("GLIBC_2.")));
   EXPECT_THAT(elf.interpreter, HasSubstr("/ld-"));
   EXPECT_FALSE(elf.executable_stack);
-  EXPECT_TRUE(find_elf_section(random_access("/proc/self/exe"), ".text"));
-  EXPECT_THAT(read_cuda_code(random_access("/proc/self/exe")).architectures, IsEmpty());
+  EXPECT_TRUE(find_elf_section(program, ".text"));
+  EXPECT_THAT(read_cuda_code(program).architectures, IsEmpty());
 }
 
 TEST(Elf, IsRefusedWhenCutAndSurvivesAnySpoiltByte) {
