@@ -12,6 +12,11 @@ function(ortvet_prepared target)
   target_link_libraries(${target} INTERFACE ${arg_USES})
 endfunction()
 
+# These are the largest binaries. Templates give many identical functions, and zig has no linker option to fold them.
+if(ORTVET_TARGET MATCHES "^linux-x86_64")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xclang -fmerge-functions>")
+endif()
+
 if(WIN32)
   set(sockets ws2_32 crypt32 bcrypt)
 endif()
