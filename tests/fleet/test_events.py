@@ -53,7 +53,8 @@ def test_a_lost_provider_and_a_model_that_no_longer_loads(launch, settings, mode
     answer(intel.send(healthy()))
     answer(other.send(old_runtime()))
     answer(camera.send(old_runtime()))
-    found = events(hub, 2)
+    # Events of different devices have no fixed order.
+    found = sorted(events(hub, 2), key=lambda event: event["device"]["name"])
     assert list(map(told, found)) == [
         ("regressed", "intel", None, ["device.provider-lost"]),
         ("regressed", "lab1", "vision", ["model.ir-too-new"]),
