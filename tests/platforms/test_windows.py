@@ -364,13 +364,12 @@ def test_the_daemon_serves_stays_fresh_and_keeps_its_port_and_folder(wine, ortve
     prefix = wine.venv("served", *RUNTIME)
     where = ("--python", wine.spell(prefix))
     check_serves(ortvet, *where, spell=wine.spell)
-    with contextlib.closing(Daemon(ortvet, *where)) as daemon:
+    # A scan that began during the install is repeated. On a busy machine, the two outlast the default wait.
+    with contextlib.closing(Daemon(ortvet, *where, env={"ORTVET_REQUEST_WAIT": 240})) as daemon:
         assert daemon.post("gate", RELU).status == 200
         assert daemon.get("gate?environment=c:/VENVS/served/").status == 200
         wine.install(prefix, "onnx==1.21.0", "numpy<2")
-        # A scan that began during the install is repeated. On a busy machine, the two outlast request_wait.
-        answers = (ids(daemon.get("report").json) for _ in range(3))
-        assert next(found for found in answers if found != ["probe.failed"]) == ["onnx.newer-than-runtime"]
+        assert ids(daemon.get("report").json) == ["onnx.newer-than-runtime"]
         assert "is listening there" in ortvet.refusal("serve", "--listen", f"127.0.0.1:{daemon.port}")
         assert "is using the state directory" in ortvet.refusal("serve", "--listen", "127.0.0.1:0")
     assert list(wine.drive.glob("users/*/AppData/Local/ortvet/*.db"))

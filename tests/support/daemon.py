@@ -48,7 +48,7 @@ class Daemon:
         self.url = f"{self.scheme}://127.0.0.1:{self.port}"
 
     def connect(self):
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)
 
     def request(self, method, path, body=None, headers=None):
         connection = self.connect()
