@@ -151,6 +151,12 @@ class Trial:
             f"ms; the slowest of {len(times)}: {max(times) * 1000:.0f} ms",
         )
 
+    @staticmethod
+    def draw_pages(title: str, hub: Hub) -> None:
+        for name, times in drawing_times(hub).items():
+            slowest = f"ms; the slowest of {len(times)}: {max(times) * 1000:.0f} ms"
+            row(f"the {name} page, {title}", statistics.median(times) * 1000, slowest)
+
     def wait_for_start(self, hubs: list[Hub], began: float) -> None:
         """Also shows that the hubs hold what was sent."""
         expected = len(self.fleet.devices), len(self.fleet.devices), self.fleet.broken(), 0
@@ -218,9 +224,8 @@ class Trial:
             self.tls_heartbeats("heartbeats", hubs[0])
             with self.heartbeats_flowing(hubs):
                 self.ask_all(hubs[-1])
-                for name, times in drawing_times(hubs[-1]).items():
-                    slowest = f"ms; the slowest of {len(times)}: {max(times) * 1000:.0f} ms"
-                    row(f"the {name} page in Chromium", statistics.median(times) * 1000, slowest)
+                self.draw_pages("with heartbeats", hubs[-1])
+            self.draw_pages("with no heartbeats", hubs[-1])
             self.break_devices(hubs, 1)
             if not database:
                 self.break_devices(hubs, int(len(self.fleet.devices) * ROLLOUT_SHARE))
