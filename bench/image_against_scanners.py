@@ -16,6 +16,8 @@ import tarfile
 import time
 from pathlib import Path
 
+from measured_run import measured_run
+
 ROUNDS = 3
 OFFLINE = {
     "SYFT_CHECK_FOR_APP_UPDATE": "false",
@@ -74,12 +76,10 @@ def write_image(layout: Path, tars: list[Path], command: list[str]) -> None:
 
 def run(command: list[str | Path], statuses: tuple[int, ...] = (0,)) -> tuple[float, float]:
     """Returns the seconds, and the peak resident memory in MB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | OFFLINE)
-    _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in statuses:
+    done = measured_run(command, os.environ | OFFLINE)
+    if done.status not in statuses:
         sys.exit(f"{command} failed, so the time would mean nothing")
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    return done.seconds, done.megabytes
 
 
 def decompress(layers: list[Path]) -> float:

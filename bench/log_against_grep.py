@@ -8,11 +8,11 @@ The logs are constructed: build output, with the cause on the last line. Both si
 import itertools
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from typing import IO
+
+from measured_run import measured_run
 
 SIZE = 500 * 10**6
 CHATTER = [
@@ -39,17 +39,7 @@ FORMS = {
 AS_LETTERS = str.maketrans("0123456789", "ghjkmpqvxz")
 
 
-def timed(command: list[str]) -> tuple[float, float, bytes]:
-    """Seconds, the peak of resident memory in MB, and the output."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
-        output = child.stdout.read() if child.stdout else b""
-        usage = os.wait4(child.pid, 0)[2]
-    return time.perf_counter() - start, usage.ru_maxrss / 1000, output
-
-
 def write_lines(log: IO[bytes], lines: list[str], before: str, after: str, differ: bool) -> None:
-    """In small blocks, because a child's peak of memory starts at its parent's."""
     for start in itertools.count(0, 2000):
         numbers = [str(start + n).translate(AS_LETTERS) if differ else n for n in range(2000)]
         log.write("".join(before + line.format(n) + after for n in numbers for line in lines).encode())
@@ -65,14 +55,14 @@ def main(*binaries: str) -> None:
             log.flush()
             os.sync()
             flags = ["explain", log.name, "--no-probe", "--format", "json"]
-            rounds = [[timed([binary, *flags]) for binary in binaries] for _ in range(3)]
-            (seconds, memory, output), *others = (sorted(runs)[1] for runs in zip(*rounds, strict=True))
-            theirs = timed(["grep", "-ci", "error", log.name])[0]
-            cause = json.loads(output)["findings"][0]["id"]
-            rate = log.tell() / seconds / 10**6
-            against = "".join(f", {seconds / other[0]:.2f} x the other binary" for other in others)
+            rounds = [[measured_run([binary, *flags]) for binary in binaries] for _ in range(3)]
+            ours, *others = (sorted(runs)[1] for runs in zip(*rounds, strict=True))
+            grep = measured_run(["grep", "-ci", "error", log.name])
+            cause = json.loads(ours.output)["findings"][0]["id"]
+            against = "".join(f", {ours.seconds / other.seconds:.2f} x the other binary" for other in others)
             print(
-                f"{name}: {rate:.0f} MB/s in {memory:.0f} MB, {seconds / theirs:.1f} x grep{against}; {cause}"
+                f"{name}: {log.tell() / ours.seconds / 10**6:.0f} MB/s in {ours.megabytes:.0f} MB,",
+                f"{ours.seconds / grep.seconds:.1f} x grep{against}; {cause}",
             )
 
 
