@@ -20,10 +20,12 @@ bool is_younger_than(std::int64_t time_ns, std::chrono::seconds age) {
   return passed.count() >= 0 && passed < age;
 }
 
-/// Whether one of the paths, or anything below one, changed within `age` and later than `after_ns`.
+/// Whether one of the paths, or anything below one, changed within `age` and later than `after_ns`. The
+/// search itself takes at most `age`: on a network drive, 20,000 entries can take minutes, and requests wait.
 bool any_changed_within(const FileSystem& files, Strings paths, std::chrono::seconds age,
                         std::int64_t after_ns = 0) {
-  for (std::size_t i = 0; i < paths.size(); ++i) {
+  const auto deadline = Clock::now() + age;
+  for (std::size_t i = 0; i < paths.size() && Clock::now() < deadline; ++i) {
     const std::string path = paths[i];
     const FileInfo info = files.stat(path).value_or({});
     if (info.changed_ns > after_ns && is_younger_than(info.changed_ns, age)) return true;
