@@ -21,3 +21,6 @@ async def install(prefix: str, specs: list[str]) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(sys.argv[1], sys.argv[2:]))
+    # py-rattler's threads can abort the process while Python shuts down, so skip the shutdown.
+    # See https://github.com/PyO3/pyo3-async-runtimes/issues/40.
+    os._exit(0)
